@@ -3,6 +3,8 @@
 #[path = "src/query/filler.rs"]
 mod filler;
 
+use index::file::Writer;
+use index::table::Table;
 use index::text;
 use std::collections::BTreeMap;
 use std::{env, error::Error, fs, path::Path};
@@ -32,14 +34,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         table.entry(format!("e{}", key.join(" "))).or_insert(values);
     }
     for (key, values) in entries(&fs::read_to_string("data/thesaurus.txt")?) {
-        table.entry(format!("t{}", filler::terms_of(key).join(" "))).or_default().extend(values);
+        table
+            .entry(format!("t{}", filler::terms_of(key).join(" ")))
+            .or_default()
+            .extend(values.iter().map(filler::terms_of));
     }
-    let (mut keys, mut values) = (fst::MapBuilder::memory(), String::new());
-    for (key, options) in table {
-        keys.insert(key, values.len() as u64)?;
-        values += &(options.iter().map(|option| option.join(" ")).collect::<Vec<_>>().join("|") + "\n");
-    }
-    let out = env::var("OUT_DIR")?;
-    fs::write(Path::new(&out).join("lexicon.fst"), keys.into_inner()?)?;
-    Ok(fs::write(Path::new(&out).join("lexicon.txt"), values)?)
+    let phrases =
+        |options: Vec<Vec<String>>| options.iter().map(|option| option.join(" ")).collect::<Vec<_>>();
+    let mut file = Writer::default();
+    let table = Table::of(&mut file, table.into_iter().map(|(key, options)| (key, phrases(options))));
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("lexicon.ddx"), file.finish(&table))?)
 }

@@ -14,6 +14,10 @@ use mcp::settings::Settings;
 use std::cell::LazyCell;
 use std::rc::Rc;
 
+/// As fast as the default allocator, and it makes the component 200 kB smaller.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 struct Component;
 export!(Component);
 
@@ -30,8 +34,11 @@ thread_local! {
 struct SetFile(u32);
 
 impl Source for SetFile {
-    fn read(&self, span: Span) -> Vec<u8> {
-        library::read(self.0, span.start, span.len)
+    fn read(&self, spans: &[Span]) -> Vec<u8> {
+        library::read(
+            self.0,
+            &spans.iter().map(|&Span { start, len }| library::Span { start, len }).collect::<Vec<_>>(),
+        )
     }
 }
 

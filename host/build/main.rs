@@ -10,6 +10,14 @@ use std::process::Command;
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-unknown-unknown";
+const FLAGS: [&str; 4] = [
+    r#"--cfg=getrandom_backend="custom""#,
+    "-Ctarget-feature=+simd128",
+    // The linker otherwise pads every address and index to five bytes.
+    "-Clink-arg=--compress-relocations",
+    // That needs debugging data gone, and the functions' names go with it.
+    "-Clink-arg=--strip-debug",
+];
 
 fn variable(name: &str) -> Option<std::ffi::OsString> {
     println!("cargo::rerun-if-env-changed={name}");
@@ -91,8 +99,7 @@ fn build_guests(out: &Path) -> Result<PathBuf> {
     ] {
         cargo.env_remove(outer);
     }
-    cargo
-        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg\x1fgetrandom_backend=\"custom\"\x1f-Ctarget-feature=+simd128");
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", FLAGS.join("\x1f"));
     let status = cargo
         .env("RUSTC", toolchain::rustc()?)
         .arg("--target-dir")
@@ -104,19 +111,7 @@ fn build_guests(out: &Path) -> Result<PathBuf> {
 }
 
 fn wrap(module: &Path) -> Result<Vec<u8>> {
-    // The linker keeps function names, which are a ninth of the module, for a debugger that nobody attaches.
-    let mut module = fs::read(module)?;
-    let (mut start, mut names) = (0, 0..0);
-    for section in wasmparser::Parser::new(0).parse_all(&module) {
-        let section = section?;
-        let Some((_, range)) = section.as_section() else { continue };
-        if matches!(section, wasmparser::Payload::CustomSection(custom) if custom.name() == "name") {
-            names = start..range.end;
-        }
-        start = range.end;
-    }
-    module.drain(names);
-    wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()
+    wit_component::ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()
 }
 
 /// The custom section that says that a module implements the `provider` world.

@@ -177,12 +177,13 @@ impl Call<'_> {
         target: &Target,
     ) -> index::file::Result<Document> {
         let card = pages.card(page)?;
-        let contents = pages.contents(&card)?;
-        let text = pages.text(&contents, 0..contents.len)?;
+        let mut stored = pages.text(&card);
+        let contents = stored.contents()?;
+        let text = stored.markdown(0..contents.len)?;
         let provenance = provenance(set, self.now());
         if set.kind == Kind::Guide {
             let markdown =
-                format!("# {}\n\n{text}\nMicrosoft's page on this subject: {}\n", card.title, card.url);
+                format!("# {}\n\n{text}\nMicrosoft's page on this subject: {}\n", contents.title, card.url);
             return Ok(Document {
                 url: urls::key(&card.url).replace(LEARN, GUIDE_URL),
                 markdown,

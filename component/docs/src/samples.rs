@@ -130,6 +130,8 @@ impl Call<'_> {
         let mut scored = Vec::new();
         for (at, page) in pages {
             let (card, terms) = (&candidates[at].card, &found.ranking.terms);
+            let page_title =
+                found.sources[candidates[at].source].pages.text(card).contents().map_err(unreadable)?.title;
             let is_wanted = |block: &Block| {
                 language
                     .as_ref()
@@ -146,7 +148,7 @@ impl Call<'_> {
                     + 3.0 / (3.0 + at as f32)
                     + 0.3 * (block.code.lines().count().min(6) as f32 / 6.0)
                     + 0.25 * f32::from(matches!(block.language.as_str(), "csharp" | "razor" | "xaml"));
-                let (title, url) = (format!("{}{heading}", card.title), format!("{}{anchor}", card.url));
+                let (title, url) = (format!("{page_title}{heading}"), format!("{}{anchor}", card.url));
                 (
                     score,
                     Sample {

@@ -7,6 +7,7 @@ use index::file;
 use index::urls::{self, LEARN};
 use serde::Serialize;
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// Guide topics after this many are cut short, so that a default reply stays under 8 KB.
@@ -70,10 +71,9 @@ impl Call<'_> {
             std::mem::take(&mut found.ranking.candidates).into_iter().partition(fits);
         candidates.extend(fitting.into_iter().chain(others));
 
-        let mut hits = Vec::<Hit>::new();
+        let (mut hits, mut seen) = (Vec::<Hit>::new(), BTreeSet::new());
         for candidate in &candidates {
-            let key = urls::key(&candidate.card.url);
-            if hits.len() < found.top && !hits.iter().any(|hit| urls::key(&hit.url) == key) {
+            if hits.len() < found.top && seen.insert(urls::key(&candidate.card.url)) {
                 // Of a page that both have, the library's copy can give the passage that answers.
                 let is_local_copy = |other: &&Candidate| {
                     found.sources[other.source].set.is_some() && other.card.url == candidate.card.url
@@ -100,8 +100,9 @@ impl Call<'_> {
     }
 
     fn hit(&self, found: &Found, candidate: &Candidate, place: usize) -> file::Result<Hit> {
-        let (pages, card) = (found.sources[candidate.source].pages, &candidate.card);
-        let contents = pages.contents(card)?;
+        let card = &candidate.card;
+        let mut text = found.sources[candidate.source].pages.text(card);
+        let contents = text.contents()?;
         let (source, mut provenance) = found.label(candidate.source);
         let wanted = self.target.for_page(&card.url);
         let version = wanted.nearest_in(&card.versions);
@@ -109,20 +110,20 @@ impl Call<'_> {
             provenance += &format!("; written for {version}, not {wanted}");
         }
         let (snippet, section_url) = match source.as_str() {
-            "learn" => (pages.text(&contents, 0..contents.len)?, None),
+            "learn" => (text.markdown(0..contents.len)?, None),
             "guide" => {
-                let topic = pages.text(&contents, 0..contents.len)?;
+                let topic = text.markdown(0..contents.len)?;
                 let text =
                     if place < WHOLE_TOPICS { topic.trim().into() } else { snippet::passage(&topic, &[]) };
                 (text, Some(urls::key(&card.url).replace(LEARN, fetch::GUIDE_URL)))
             }
             _ => {
-                let (text, anchor) = snippet::best(pages, &contents, candidate, found, version)?;
+                let (text, anchor) = snippet::best(&mut text, &contents, candidate, found, version)?;
                 (text, anchor.map(|anchor| format!("{}#{anchor}", card.url)))
             }
         };
         Ok(Hit {
-            title: card.title.clone(),
+            title: contents.title,
             url: card.url.clone(),
             snippet,
             source,

@@ -4,8 +4,9 @@ use crate::rank::Candidate;
 use crate::sources::Found;
 use crate::version::Version;
 use index::markdown::{self, Fences};
-use index::pages::{Contents, MISSING_SNIPPET, PageSet};
+use index::pages::{Contents, MISSING_SNIPPET, Text};
 use index::{file, text};
+use memchr::memmem;
 
 const LENGTH: usize = 420;
 /// How much of a very long section is searched.
@@ -17,7 +18,7 @@ const TABLE_ROW: f32 = 0.5;
 
 /// The passage, and the anchor of its section.
 pub fn best(
-    pages: &PageSet,
+    page: &mut Text,
     contents: &Contents,
     candidate: &Candidate,
     found: &Found,
@@ -41,17 +42,17 @@ pub fn best(
     for (_, number) in order.into_iter().take(4) {
         let (start, end) =
             (sections[number].start, sections.get(number + 1).map_or(contents.len, |next| next.start));
-        let text = passage(&pages.text(contents, start..end.min(start + MAX_SECTION))?, &found.ranking.terms);
+        let text = passage(&page.markdown(start..end.min(start + MAX_SECTION))?, &found.ranking.terms);
         if text.len() > 40 {
             return Ok((text, Some(sections[number].anchor()).filter(|anchor| !anchor.is_empty())));
         }
     }
-    let opening = passage(&version.narrow(&pages.text(contents, 0..contents.len.min(MAX_SECTION))?), &[]);
+    let opening = passage(&version.narrow(&page.markdown(0..contents.len.min(MAX_SECTION))?), &[]);
     Ok((
         [opening, contents.summary.clone()]
             .into_iter()
             .find(|text| !text.is_empty())
-            .unwrap_or(candidate.card.title.clone()),
+            .unwrap_or(contents.title.clone()),
         None,
     ))
 }
@@ -62,7 +63,9 @@ pub fn coverage(text: &str, terms: &[(String, f32)]) -> f32 {
     let text = text::fold(text);
     terms
         .iter()
-        .filter(|(term, _)| text.contains(term.strip_suffix('i').unwrap_or(term)))
+        .filter(|(term, _)| {
+            memmem::find(text.as_bytes(), term.strip_suffix('i').unwrap_or(term).as_bytes()).is_some()
+        })
         .map(|(_, share)| share)
         .sum()
 }

@@ -91,8 +91,11 @@ impl Call<'_> {
         };
         let scope = Scope::named(question.scope.as_deref(), &self.library.own_sets())?;
         let locale = learn::locale(locale)?;
-        let in_scope = self.library.pages().filter_map(|(set, pages)| source(Some(set), pages, &[], &scope));
-        let (guide, mut sources): (Vec<_>, Vec<_>) = in_scope.partition(Source::is_guide);
+        let in_scope = |kind| {
+            let sets = self.library.pages().filter(move |(set, _)| set.kind == kind);
+            sets.filter_map(|(set, pages)| source(Some(set), pages, &[], &scope))
+        };
+        let mut sources: Vec<_> = in_scope(Kind::Pages).collect();
         let known = self.library.pages().filter(|(set, _)| set.kind == Kind::Guide).map(|(_, pages)| pages);
         let query = Query::understand(
             typed,
@@ -137,7 +140,7 @@ impl Call<'_> {
             }
         }
         if sources.iter().all(Source::is_private) {
-            sources.extend(guide);
+            sources.extend(in_scope(Kind::Guide));
         }
         if sources.len() > searched {
             ranking = rank(&sources)?;

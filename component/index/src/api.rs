@@ -2,7 +2,8 @@
 
 use crate::compress::Compressor;
 use crate::file::{self, Reader, Result, Source, Span, Writer};
-use fst::{Automaton, IntoStreamer, Streamer, automaton::Str};
+use crate::fuzzy::{self, Near};
+use crate::table::Table;
 use serde::{Deserialize, Serialize};
 
 /// A namespace, a type, or all the overloads of one member.
@@ -71,8 +72,10 @@ pub struct Member {
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    paths: Span,
-    names: Span,
+    /// From an entry's name, backwards, to its head and the place of the rest.
+    paths: Table,
+    /// Every simple name, for finding near spellings.
+    names: Table,
 }
 
 /// The lower-case names in an ID, without generic arity.
@@ -101,34 +104,37 @@ pub fn write(entries: &[Packed]) -> Vec<u8> {
     for (number, Packed(head, body)) in entries.iter().enumerate() {
         let body = file.bytes(body);
         let mut segments = segments(&head.id);
-        paths.push((format!("{}\0{number}", backwards(&segments)), file.record(&(head, body)).into()));
-        names.extend(segments.pop().map(|name| (name, 0)));
+        paths.push((format!("{}\0{number}", backwards(&segments)), file.record(&(head, body))));
+        names.extend(segments.pop().map(|name| (name, ())));
     }
-    let header = Header { paths: file.map(paths), names: file.map(names) };
+    let header = Header { paths: Table::of(&mut file, paths), names: Table::of(&mut file, names) };
     file.finish(&header)
 }
 
 pub struct ApiSet {
     file: Reader,
-    paths: fst::Map<Vec<u8>>,
-    /// Every simple name, for finding near spellings.
-    pub names: fst::Map<Vec<u8>>,
+    header: Header,
 }
 
 impl ApiSet {
     pub fn open(source: Box<dyn Source>) -> Result<Self> {
-        let (file, header): (_, Header) = Reader::open(source)?;
-        Ok(Self { paths: file.map(header.paths)?, names: file.map(header.names)?, file })
+        Reader::open(source).map(|(file, header)| Self { file, header })
     }
 
     /// The entries whose names end in `segments`, each with the place of its [`Entry`].
     pub fn ending_in(&self, segments: &[String]) -> Result<Vec<(Head, Span)>> {
-        let prefix = backwards(segments);
-        let mut stream = self.paths.search(Str::new(&prefix).starts_with()).into_stream();
-        std::iter::from_fn(|| stream.next().map(|(_, span)| self.file.record(span.into()))).collect()
+        let spans = self.header.paths.under(&self.file, &backwards(segments))?;
+        file::pieces(&self.file.gather(&spans)?, &spans).map(file::decode).collect()
+    }
+
+    /// The simple names that `name` may be a misspelling of.
+    pub fn names_near(&self, name: &str) -> Result<Vec<Near<()>>> {
+        fuzzy::near(&self.header.names, &self.file, name, fuzzy::allowance(name))
     }
 
     pub fn entry(&self, span: Span) -> Result<Entry> {
-        file::decode(&self.file.inflated(span, &[], None)?)
+        file::decode(
+            self.file.inflater(span, Span::default())?.up_to(usize::MAX).ok_or(file::Error::Damaged)?,
+        )
     }
 }

@@ -5,7 +5,7 @@ use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, 
 /// All that deflate can refer back to.
 const DICTIONARY: usize = 32 << 10;
 const SEGMENT: usize = 128;
-const GRAM: usize = 8;
+const GRAM: usize = 6;
 /// With no dictionary, a shorter record gains little.
 const SMALL: usize = 600;
 /// No record is near this size, so a larger one is damage.
@@ -40,46 +40,71 @@ impl<'a> Compressor<'a> {
     }
 }
 
-/// The record, or at least its first `wanted` bytes. `None` if it is damaged.
-pub fn inflate(packed: &[u8], dictionary: &[u8], wanted: Option<usize>) -> Option<Vec<u8>> {
-    let (mut state, mut bytes) =
-        (Decompress::new(false), Vec::with_capacity(wanted.unwrap_or(packed.len() * 5 + 64)));
-    state.set_dictionary(dictionary).ok()?;
-    loop {
-        let status = state
-            .decompress_vec(packed.get(state.total_in() as usize..)?, &mut bytes, FlushDecompress::None)
-            .ok()?;
-        if status == Status::StreamEnd || wanted.is_some_and(|wanted| bytes.len() >= wanted) {
-            return Some(bytes);
-        } else if bytes.len() < bytes.capacity() || bytes.len() > MAX_RECORD {
-            return None;
+/// Inflates one record, no further than it is asked to.
+pub(crate) struct Inflater {
+    /// The dictionary, and from `start` the record.
+    input: Vec<u8>,
+    start: usize,
+    state: Decompress,
+    bytes: Vec<u8>,
+}
+
+impl Inflater {
+    pub fn new(input: Vec<u8>, start: usize) -> Option<Self> {
+        let mut state = Decompress::new(false);
+        state.set_dictionary(input.get(..start)?).ok()?;
+        Some(Self { input, start, state, bytes: Vec::new() })
+    }
+
+    /// At least the first `wanted` bytes, or all if there are fewer. `None` if the record is damaged.
+    pub fn up_to(&mut self, wanted: usize) -> Option<&[u8]> {
+        while self.bytes.len() < wanted {
+            let rest = self.input.get(self.start + self.state.total_in() as usize..)?;
+            self.bytes.reserve_exact((wanted - self.bytes.len()).min(self.bytes.len() + 5 * rest.len() + 64));
+            if self.state.decompress_vec(rest, &mut self.bytes, FlushDecompress::None).ok()?
+                == Status::StreamEnd
+            {
+                break;
+            } else if self.bytes.len() < self.bytes.capacity() || self.bytes.len() > MAX_RECORD {
+                return None;
+            }
         }
-        bytes.reserve(bytes.len());
+        Some(&self.bytes)
     }
 }
 
-/// A dictionary for texts like `sample`: from each stretch of it, the segment whose runs of bytes are
-/// commonest and not yet covered.
-pub fn dictionary(sample: &[u8]) -> Vec<u8> {
-    let slot =
-        |gram: &[u8; GRAM]| (u64::from_le_bytes(*gram).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) as usize;
+/// A dictionary for texts like these: from each stretch of them, the segment whose runs of bytes are in
+/// most texts and not yet covered.
+pub fn dictionary(texts: &[&[u8]]) -> Vec<u8> {
+    let slot = |gram: &[u8; GRAM]| {
+        let packed = gram.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte));
+        (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) as u32
+    };
+    let sample = texts.concat();
     let slots: Vec<_> = sample.array_windows().map(slot).collect();
-    let mut counts = vec![0u32; 1 << 20];
-    slots.iter().for_each(|&slot| counts[slot] += 1);
-    let stretch = (slots.len() / (DICTIONARY / SEGMENT)).max(16 * SEGMENT);
-    let mut dictionary = Vec::new();
-    for stretch_start in (0..slots.len() / stretch).map(|number| number * stretch).take(DICTIONARY / SEGMENT)
-    {
-        // The root keeps one endlessly repeated run, such as a table's rule, from outweighing variety.
-        let worth = |start: &usize| {
-            slots[*start..start + SEGMENT - GRAM].iter().map(|&slot| counts[slot].isqrt()).sum::<u32>()
-        };
-        let start = (stretch_start..stretch_start + stretch - SEGMENT)
-            .step_by(SEGMENT / 4)
-            .max_by_key(worth)
-            .unwrap_or(stretch_start);
-        slots[start..start + SEGMENT - GRAM].iter().for_each(|&slot| counts[slot] = 0);
-        dictionary.extend(&sample[start..start + SEGMENT]);
+    // For each slot: the texts that have it, and the last text or segment that counted it.
+    let mut table = vec![(0u32, 0u32); 1 << 20];
+    let (mut visits, mut rest) = (1.., slots.iter());
+    for (text, visit) in texts.iter().zip(&mut visits) {
+        for &slot in rest.by_ref().take(text.len()) {
+            let (count, seen) = &mut table[slot as usize];
+            *count += u32::from(std::mem::replace(seen, visit) != visit);
+        }
     }
-    dictionary
+    let (stretch, mut segments) = ((slots.len() / (DICTIONARY / SEGMENT)).max(16 * SEGMENT), Vec::new());
+    let grams = |start: usize| slots[start..start + SEGMENT - GRAM].iter().map(|&slot| slot as usize);
+    for first in (0..slots.len() / stretch).map(|number| number * stretch).take(DICTIONARY / SEGMENT) {
+        let worth = |(start, visit)| {
+            let unseen = |slot: usize| {
+                table[slot].0 * u32::from(std::mem::replace(&mut table[slot].1, visit) != visit)
+            };
+            (grams(start).map(unseen).sum::<u32>(), start)
+        };
+        let best = (first..first + stretch - SEGMENT).step_by(SEGMENT / 4).zip(&mut visits).map(worth).max();
+        best.iter().flat_map(|&(_, start)| grams(start)).for_each(|slot| table[slot].0 = 0);
+        segments.extend(best);
+    }
+    // The best go last, where they are nearest to the text and so cheapest to refer to.
+    segments.sort_unstable();
+    segments.iter().flat_map(|&(_, start)| &sample[start..start + SEGMENT]).copied().collect()
 }

@@ -1,11 +1,14 @@
 //! The container of every index file: a marker, a format version, and records found by byte range.
 
+use crate::compress::Inflater;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// The version of the index files, of the manifest that lists them, and of packs.
 pub const FORMAT: u32 = 1;
 const MARKER: &[u8; 4] = b"DDXI";
 const PREAMBLE: u32 = 16;
+/// Half of an instance's memory.
+pub const MAX_READ: u64 = 64 << 20;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -24,31 +27,42 @@ pub struct Span {
     pub len: u32,
 }
 
-impl From<Span> for u64 {
-    fn from(span: Span) -> u64 {
-        u64::from(span.start) << 32 | u64::from(span.len)
-    }
-}
-
-impl From<u64> for Span {
-    fn from(packed: u64) -> Span {
-        Span { start: (packed >> 32) as u32, len: packed as u32 }
-    }
-}
-
-/// Read-only bytes. A range past the end gives fewer bytes than were asked for.
+/// Read-only bytes.
 pub trait Source {
-    fn read(&self, span: Span) -> Vec<u8>;
+    /// The bytes of each span, one after another; or none, if a span leaves the source.
+    fn read(&self, spans: &[Span]) -> Vec<u8>;
 }
 
 impl Source for Vec<u8> {
-    fn read(&self, span: Span) -> Vec<u8> {
-        slice(self, span).to_vec()
+    fn read(&self, spans: &[Span]) -> Vec<u8> {
+        gather(self, spans.iter().copied())
     }
 }
 
+impl Source for &[u8] {
+    fn read(&self, spans: &[Span]) -> Vec<u8> {
+        gather(self, spans.iter().copied())
+    }
+}
+
+/// [`Source::read`], for bytes in memory. No read is larger than [`MAX_READ`], however its spans overlap.
+pub fn gather(bytes: &[u8], spans: impl Iterator<Item = Span> + Clone) -> Vec<u8> {
+    let total: u64 = spans.clone().map(|span| u64::from(span.len)).sum();
+    if total > MAX_READ || spans.clone().any(|span| slice(bytes, span).len() != span.len as usize) {
+        return Vec::new();
+    }
+    let mut gathered = Vec::with_capacity(total as usize);
+    spans.for_each(|span| gathered.extend_from_slice(slice(bytes, span)));
+    gathered
+}
+
+/// Splits what [`Reader::gather`] read for these spans.
+pub(crate) fn pieces<'a>(mut bytes: &'a [u8], spans: &[Span]) -> impl Iterator<Item = &'a [u8]> {
+    spans.iter().map(move |span| bytes.split_off(..span.len as usize).unwrap_or_default())
+}
+
 /// The bytes of `span`, or none if it leaves `bytes`.
-pub fn slice(bytes: &[u8], span: Span) -> &[u8] {
+pub(crate) fn slice(bytes: &[u8], span: Span) -> &[u8] {
     bytes.get(span.start as usize..).and_then(|rest| rest.get(..span.len as usize)).unwrap_or_default()
 }
 
@@ -73,20 +87,26 @@ impl Reader {
         Ok((reader, header))
     }
 
+    /// Several spans in one read, since each read leaves the sandbox.
+    pub(crate) fn gather(&self, spans: &[Span]) -> Result<Vec<u8>> {
+        match spans.iter().map(|span| u64::from(span.len)).sum() {
+            0 => Ok(Vec::new()),
+            total => {
+                Some(self.0.read(spans)).filter(|bytes| bytes.len() as u64 == total).ok_or(Error::Damaged)
+            }
+        }
+    }
+
     pub fn bytes(&self, span: Span) -> Result<Vec<u8>> {
-        Some(self.0.read(span)).filter(|bytes| bytes.len() == span.len as usize).ok_or(Error::Damaged)
+        self.gather(&[span])
     }
 
     pub fn record<T: DeserializeOwned>(&self, span: Span) -> Result<T> {
         decode(&self.bytes(span)?)
     }
 
-    pub fn inflated(&self, span: Span, dictionary: &[u8], wanted: Option<usize>) -> Result<Vec<u8>> {
-        crate::compress::inflate(&self.bytes(span)?, dictionary, wanted).ok_or(Error::Damaged)
-    }
-
-    pub fn map(&self, span: Span) -> Result<fst::Map<Vec<u8>>> {
-        fst::Map::new(self.bytes(span)?).map_err(|_| Error::Damaged)
+    pub(crate) fn inflater(&self, span: Span, dictionary: Span) -> Result<Inflater> {
+        Inflater::new(self.gather(&[dictionary, span])?, dictionary.len as usize).ok_or(Error::Damaged)
     }
 }
 
@@ -99,28 +119,19 @@ impl Default for Writer {
 }
 
 impl Writer {
+    /// Where the next bytes will go.
+    pub fn end(&self) -> u32 {
+        self.0.len() as u32
+    }
+
     pub fn bytes(&mut self, bytes: &[u8]) -> Span {
-        let start = self.0.len() as u32;
+        let start = self.end();
         self.0.extend_from_slice(bytes);
         Span { start, len: bytes.len() as u32 }
     }
 
     pub fn record(&mut self, value: &impl Serialize) -> Span {
         self.bytes(&encode(value))
-    }
-
-    /// Writes an ordered map. Of entries with the same key, the first is kept.
-    pub fn map(&mut self, mut entries: Vec<(String, u64)>) -> Span {
-        // A builder starts by allocating a large table, which most of a small set's maps do not need.
-        static EMPTY: std::sync::LazyLock<fst::Map<Vec<u8>>> = std::sync::LazyLock::new(Default::default);
-        if entries.is_empty() {
-            return self.bytes(EMPTY.as_fst().as_bytes());
-        }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        entries.dedup_by(|later, first| later.0 == first.0);
-        self.bytes(
-            fst::Map::from_iter(entries).expect("the keys are sorted and distinct").as_fst().as_bytes(),
-        )
     }
 
     pub fn finish(mut self, header: &impl Serialize) -> Vec<u8> {
@@ -135,10 +146,17 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("records hold only plain data")
 }
 
+/// The record at the start of `bytes`.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|_| Error::Damaged)
+    Ok(decode_start(bytes)?.0)
 }
 
+/// That record, and the bytes after it.
+pub(crate) fn decode_start<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8])> {
+    postcard::take_from_bytes(bytes).map_err(|_| Error::Damaged)
+}
+
+#[inline(always)]
 pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
 }

@@ -9,8 +9,10 @@ pub mod fuzzy;
 pub mod manifest;
 pub mod markdown;
 pub mod pages;
+pub mod table;
 pub mod text;
 pub mod urls;
+mod varint;
 pub mod vectors;
 pub mod version;
 

@@ -18,8 +18,15 @@ pub fn is_locale(segment: &str) -> bool {
 /// The identity of a page: its absolute URL in lower case, without Learn's locale, query, fragment or
 /// extension. It ends in `/`, so that a folder's key is a prefix of exactly the pages under it.
 pub fn key(url: &str) -> String {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let url = percent_encoding::percent_decode_str(url).decode_utf8_lossy().to_lowercase();
+    // A search makes dozens of keys, and nearly all are of plain URLs.
+    let is_plain =
+        url.bytes().fold(true, |is_plain, byte| is_plain & (b'&'..0x7f).contains(&byte) & (byte != b'?'));
+    let url = if is_plain {
+        url.to_ascii_lowercase()
+    } else {
+        let url = url.split(['?', '#']).next().unwrap_or_default();
+        percent_encoding::percent_decode_str(url).decode_utf8_lossy().to_lowercase()
+    };
     let url = url.trim_end_matches('/');
     let url = url.strip_suffix(".md").unwrap_or(url);
     let url = url.strip_suffix("/index").unwrap_or(url);

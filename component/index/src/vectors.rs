@@ -17,7 +17,9 @@ pub fn row(term: &str) -> Option<Row> {
     let mut key = [0; TERM_SIZE];
     key.get_mut(..term.len())?.copy_from_slice(term.as_bytes());
     let rows = TABLE.as_chunks::<ROW_SIZE>().0;
-    rows.binary_search_by(|row| row[..TERM_SIZE].cmp(&key)).ok().map(|at| Row(&rows[at]))
+    // Compared as numbers, since a WebAssembly guest compares bytes one at a time.
+    let numbers = |term: &[u8]| [0, 1, 2].map(|i| u64::from_be_bytes(term.as_chunks().0[i]));
+    rows.binary_search_by_key(&numbers(&key), |row| numbers(row)).ok().map(|at| Row(&rows[at]))
 }
 
 #[derive(Clone, Copy)]
@@ -58,8 +60,7 @@ impl Vector {
         self.0.map(|x| (x * STORED_SCALE).round() as i8 as u8)
     }
 
-    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
-        let bytes = bytes.first_chunk::<DIMENSIONS>().unwrap_or(&[0; DIMENSIONS]);
+    pub(crate) fn from_bytes(bytes: &[u8; DIMENSIONS]) -> Self {
         Self(bytes.map(|byte| f32::from(byte as i8) * (1.0 / STORED_SCALE)))
     }
 

@@ -18,8 +18,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const PAGES_PER_SHARD: usize = 256;
-/// How many pages the compression dictionary is drawn from.
-const SAMPLED_PAGES: usize = 800;
+/// How many pages the compression dictionary is drawn from, and how much of each.
+const SAMPLED_PAGES: usize = 600;
+const SAMPLED_BYTES: usize = 16_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -124,11 +125,9 @@ fn credit_links(
 }
 
 fn write(pages: Vec<Page>, redirects: &[(String, String)]) -> Vec<u8> {
-    let sample =
-        pages.iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1)).map(|page| page.markdown.as_bytes());
-    let dictionary = index::compress::dictionary(
-        &sample.map(|text| &text[text.len().saturating_sub(4000)..]).collect::<Vec<_>>().concat(),
-    );
+    let sample = pages.iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
+    let sample = sample.map(|page| &page.markdown.as_bytes()[..page.markdown.len().min(SAMPLED_BYTES)]);
+    let dictionary = index::compress::dictionary(&sample.collect::<Vec<_>>());
     let shards = pages.into_par_iter().chunks(PAGES_PER_SHARD).map(|pages| Shard::new(pages, &dictionary));
     index::pages::write(shards.collect(), &dictionary, redirects)
 }

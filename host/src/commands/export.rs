@@ -10,8 +10,10 @@ use std::path::Path;
 use wac_graph::{CompositionGraph, EncodeOptions, types::Package};
 use wasm_encoder::{ConstExpr, DataSection, Section};
 
-/// The start of the provider's memory, where arguments are put and results are returned.
-const SCRATCH: usize = 256 << 10;
+/// Where the table of files starts in the provider's memory.
+const TABLE: usize = 8;
+/// Tools that read WebAssembly refuse a module of 1 GiB inside a component.
+const MAX_DATA: usize = 1000 << 20;
 
 pub fn run(mut config: Config, output: &Path) -> Result<()> {
     config.load_catalog()?;
@@ -84,20 +86,21 @@ pub fn run(mut config: Config, output: &Path) -> Result<()> {
 /// `files` are the settings, the sets' description, and then each set.
 fn provider(files: &[&[u8]]) -> Result<Vec<u8>> {
     // A table of each file's address and length comes first, which is also how a string is returned.
-    let (mut table, mut end) = (Vec::new(), SCRATCH + 8 * files.len());
+    let (mut table, mut end) = (Vec::new(), TABLE + 8 * files.len());
     for file in files {
         table.extend([end as u32, file.len() as u32].map(u32::to_le_bytes).concat());
         end += file.len();
     }
-    ensure!(end < 2 << 30, "the library is larger than 2 GiB; remove some sets");
+    ensure!(end <= MAX_DATA, "the library is larger than {} MiB; remove some sets", MAX_DATA >> 20);
     let mut module = wat::parse_str(format!(
         include_str!("provider.wat"),
         pages = end.div_ceil(64 << 10),
-        table = SCRATCH,
+        free = end.next_multiple_of(8),
+        max_read = index::file::MAX_READ,
         sets = files.len() - 2,
     ))?;
     let data = [&table[..]].iter().chain(files).copied().collect::<Vec<_>>().concat();
-    DataSection::new().active(0, &ConstExpr::i32_const(SCRATCH as i32), data).append_to(&mut module);
+    DataSection::new().active(0, &ConstExpr::i32_const(TABLE as i32), data).append_to(&mut module);
     module.extend(include_bytes!(concat!(env!("OUT_DIR"), "/provider.type")));
     wit_component::ComponentEncoder::default().module(&module)?.encode()
 }

@@ -54,9 +54,12 @@ impl library::Host for Imports {
         self.snapshot.describe()
     }
 
-    fn read(&mut self, set: u32, start: u32, len: u32) -> Vec<u8> {
+    fn read(&mut self, set: u32, spans: Vec<library::Span>) -> Vec<u8> {
         let bytes = self.snapshot.sets.get(set as usize).map(|set| set.bytes()).unwrap_or_default();
-        index::file::slice(bytes, index::file::Span { start, len }).to_vec()
+        index::file::gather(
+            bytes,
+            spans.iter().map(|&library::Span { start, len }| index::file::Span { start, len }),
+        )
     }
 }
 

@@ -23,6 +23,8 @@ fn a_library_a_pack_and_a_signed_catalog_of_every_format_still_open() {
                 &path("key.pub"),
             ]);
             check(&session.search("restart zorblax"), &["docs://team/runbook#restart", "Drain the queue"]);
+            // A term on forty pages has several blocks of postings.
+            check(&session.search("queue 37"), &["## 1. Queue 37"]);
             check(
                 &session.text("fetch_dotnet_doc", json!({ "url": "docs://team/runbook" })),
                 &["# Zorblax runbook", "queue.Drain();"],

@@ -219,10 +219,9 @@ fn real_repositories_render_with_no_directive_left() {
         );
         let pages = index::pages::PageSet::open(Box::new(file)).unwrap();
         for card in (0..pages.pages()).map(|page| pages.card(page).unwrap()) {
-            let (contents, mut fences) = (pages.contents(&card).unwrap(), Fences::default());
-            for line in
-                pages.text(&contents, 0..contents.len).unwrap().lines().filter(|line| !fences.is_code(line))
-            {
+            let (mut text, mut fences) = (pages.text(&card), Fences::default());
+            let len = text.contents().unwrap().len;
+            for line in text.markdown(0..len).unwrap().lines().filter(|line| !fences.is_code(line)) {
                 assert!(
                     !directive.is_match(&line.split('`').step_by(2).collect::<String>()),
                     "{}: {line}",

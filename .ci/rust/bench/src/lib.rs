@@ -42,8 +42,8 @@ impl Platform for Canned {
 struct Shared(Rc<Vec<u8>>);
 
 impl Source for Shared {
-    fn read(&self, span: Span) -> Vec<u8> {
-        self.0.read(span)
+    fn read(&self, spans: &[Span]) -> Vec<u8> {
+        self.0.read(spans)
     }
 }
 

@@ -3,7 +3,6 @@
 use super::name::{Name, Part, lower};
 use index::api::{ApiSet, Docs, Entry, Head, Overload, segments};
 use index::file::Span;
-use index::fuzzy;
 use index::manifest::Set;
 
 const MAX_ANCESTORS: usize = 64;
@@ -309,8 +308,7 @@ impl<'a> Resolver<'a> {
         let mut options = Vec::new();
         for at in name.parts.len().saturating_sub(2)..name.parts.len() {
             let word = name.parts[at].text.to_lowercase();
-            let near =
-                self.0.iter().flat_map(|(_, api)| fuzzy::near(&api.names, &word, fuzzy::allowance(&word)));
+            let near = self.0.iter().flat_map(|(_, api)| api.names_near(&word).unwrap_or_default());
             // Another digit, or two letters more in a short name, make another name and not a slip.
             let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
             let near = near.filter(|near| {

@@ -1,19 +1,19 @@
 //! The Spanish glossary and the thesaurus, as the build script compiled them.
 
-use std::sync::LazyLock;
+use index::file::Reader;
+use index::table::Table;
 
-static KEYS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
-    fst::Map::new(include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.fst")).as_slice())
-        .expect("the build wrote it")
-});
-static VALUES: &str = include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt"));
+thread_local! {
+    static LEXICON: (Reader, Table) =
+        Reader::open(Box::new(include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.ddx")).as_slice()))
+            .expect("the build wrote it");
+}
 
 /// English phrases, best first. A function word has none.
-pub type Options = Vec<&'static str>;
+pub type Options = Vec<String>;
 
-fn get(table: char, words: &[String]) -> Option<Options> {
-    let start = KEYS.get(format!("{table}{}", words.join(" ")))?;
-    Some(VALUES[start as usize..].lines().next()?.split('|').filter(|option| !option.is_empty()).collect())
+fn get(kind: char, words: &[String]) -> Option<Options> {
+    LEXICON.with(|(file, table)| table.get(file, &format!("{kind}{}", words.join(" "))).ok()?)
 }
 
 pub fn spanish(words: &[String]) -> Option<Options> {
@@ -28,7 +28,7 @@ pub fn inflected_spanish(words: &[String]) -> Option<Options> {
     singular("s").or_else(|| singular("es")).or_else(by_stem)
 }
 
-/// What the documentation calls the thing that these terms describe.
-pub fn related(terms: &[String]) -> Options {
-    get('t', terms).unwrap_or_default()
+/// The terms of each name that the documentation has for the thing that these terms describe.
+pub fn related(terms: &[String]) -> Option<Vec<Vec<String>>> {
+    Some(get('t', terms)?.iter().map(|option| option.split(' ').map(Into::into).collect()).collect())
 }

@@ -12,6 +12,8 @@ pub use vocabulary::Vocabulary;
 
 use index::text::{self, stem};
 use index::vectors;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 const MAX_WORDS: usize = 48;
 /// Mending is the slow step, so a query of gibberish gets only this many tries.
@@ -36,7 +38,7 @@ pub struct Term {
 /// Terms that can stand in for a run of the query's own.
 pub struct Related {
     pub of: Vec<String>,
-    pub phrases: Vec<&'static str>,
+    pub options: Vec<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -66,6 +68,8 @@ impl Query {
             .any(|quoted| quoted.contains('.') && !quoted.contains([' ', '/']));
         let has_code = words.iter().any(|word| text::is_diagnostic_code(word));
         let is_all_filler = words.iter().all(|word| is_filler(word));
+        // The documentation says where a word's camel-case parts are, so a query's own case is irrelevant.
+        let known = vocabulary.words(&words);
         let (mut rest, mut tries) = (words.as_slice(), 0..MAX_MENDED);
         while let Some(word) = rest.first() {
             let phrase = |len| Some((len, translate(&rest[..len], vocabulary)?));
@@ -76,6 +80,7 @@ impl Query {
                 rest = &rest[len..];
                 continue;
             }
+            let breaks = known[words.len() - rest.len()].breaks;
             rest = &rest[1..];
             let names_syntax = !matches!(word.as_str(), "a" | "an" | "the")
                 && rest.first().is_some_and(|next| SYNTAX_NOUNS.contains(&next.as_str()));
@@ -83,21 +88,21 @@ impl Query {
                 query.words.push(word.clone());
                 continue;
             }
-            let (term, parts) = (stem(word), vocabulary.parts(word));
-            let frequency = vocabulary.term_frequency(&term);
+            let (term, parts) = (stem(word), text::parts(word, breaks));
+            let frequency = LazyCell::new(|| vocabulary.term_frequency(&term));
             // A build line is printed, not typed, so its odd words are names or another language.
             let is_suspect = !has_code
                 && parts.is_empty()
                 && word.len() > 3
                 && word.bytes().all(|b| b.is_ascii_lowercase())
-                && frequency < 3.0
-                && (query.was_spanish || vectors::row(&term).is_none());
+                && (query.was_spanish || vectors::row(&term).is_none())
+                && *frequency < 3.0;
             let mended = if is_suspect && tries.next().is_some() {
                 mend(word, query.was_spanish, vocabulary)
             } else {
                 None
             };
-            if mended.is_none() || frequency > 0.0 {
+            if mended.is_none() || *frequency > 0.0 {
                 query.add(term, 1.0, &[]);
             }
             match mended {
@@ -120,8 +125,7 @@ impl Query {
         let terms = terms_of(&query.words);
         let runs = (1..=4).flat_map(|len| terms.windows(len));
         query.related = runs
-            .map(|run| Related { of: run.to_vec(), phrases: lexicon::related(run) })
-            .filter(|related| !related.phrases.is_empty())
+            .filter_map(|run| Some(Related { options: lexicon::related(run)?, of: run.to_vec() }))
             .collect();
         query
     }
@@ -134,11 +138,13 @@ impl Query {
 
     fn add_word(&mut self, word: String, others: &[String], vocabulary: &Vocabulary) {
         terms_of([&word]).into_iter().for_each(|term| self.add(term, 1.0, others));
-        terms_of(vocabulary.parts(&word)).into_iter().for_each(|part| self.add(part, PART_WEIGHT, &[]));
+        terms_of(text::parts(&word, vocabulary.words(&[&word])[0].breaks))
+            .into_iter()
+            .for_each(|part| self.add(part, PART_WEIGHT, &[]));
         self.words.push(word);
     }
 
-    fn add_translation(&mut self, options: &[&str], vocabulary: &Vocabulary) {
+    fn add_translation(&mut self, options: &[String], vocabulary: &Vocabulary) {
         let Some((best, others)) = options.split_first() else { return };
         let others = terms_of(
             others
@@ -147,6 +153,13 @@ impl Query {
                 .filter(|word| !best.split(' ').any(|own| own == *word)),
         );
         best.split(' ').for_each(|word| self.add_word(word.into(), &others, vocabulary));
+    }
+
+    /// Every term that ranking may need, sorted.
+    pub fn texts(&self) -> Vec<&String> {
+        let own = self.terms.iter().flat_map(|term| [&term.text].into_iter().chain(&term.others));
+        let related = self.related.iter().flat_map(|entry| entry.options.iter().flatten().chain(&entry.of));
+        own.chain(related).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The corrected English, with a space at each end so that whole phrases can be looked for.

@@ -143,15 +143,18 @@ pub fn names_private(scrubbed: &str, understood: &Query, library: &View) -> bool
 
 /// Whether a page has these one or two words, side by side.
 fn has_phrase(pages: &PageSet, words: &[String]) -> bool {
-    let found = |word: &String| pages.postings(&text::stem(word)).unwrap_or_default();
-    let [first, second] = words else {
-        return words.iter().all(|word| pages.pages_with(&text::stem(word)).is_ok_and(|pages| pages > 0));
-    };
-    let (first, second) = (found(first), found(second).iter().collect::<Vec<_>>());
-    first.iter().any(|a| {
-        let Ok(at) = second.binary_search_by_key(&a.page, |b| b.page) else { return false };
-        let positions = |posting| pages.positions(posting).unwrap_or_default();
+    let terms: Vec<_> = words.iter().map(|word| text::stem(word)).collect();
+    let is_known = terms.iter().all(|term| pages.pages_with(term).is_ok_and(|pages| pages > 0));
+    if !is_known || terms.len() == 1 {
+        return is_known;
+    }
+    let Ok(lists) = pages.postings(&terms) else { return false };
+    let (lists, mut having) = (lists.each(), [Vec::new(), Vec::new()]);
+    let scanned = [0, 1].map(|i| lists[i].scan(|posting| having[i].push(posting.page)));
+    let mut both = having[0].iter().filter(|page| having[1].binary_search(page).is_ok());
+    both.any(|&page| match pages.positions(page, &scanned).as_deref() {
         // A camel-case word takes a position for each of its parts.
-        crate::rank::followed(&positions(&a), &positions(&second[at]), 4) > 0
+        Ok([Some(first), Some(second)]) => crate::rank::followed(first, second, 4) > 0,
+        _ => false,
     })
 }

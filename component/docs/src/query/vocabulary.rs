@@ -16,30 +16,35 @@ impl Vocabulary<'_> {
         REFERENCE_PAGES / self.0.iter().map(|set| set.pages()).sum::<u32>().max(1) as f32
     }
 
-    fn words(&self, word: &str) -> impl Iterator<Item = Word> {
-        self.0.iter().filter_map(move |set| set.word(word).ok())
+    /// For each word, its pages in all sets, and its breaks in the set where it is commonest.
+    pub fn words(&self, words: &[impl AsRef<str>]) -> Vec<Word> {
+        let mut all = vec![(Word::default(), 0); words.len()];
+        for found in self.0.iter().filter_map(|set| set.words(words).ok()) {
+            for ((all, most), word) in all.iter_mut().zip(found).filter_map(|(all, word)| Some((all, word?)))
+            {
+                all.pages += word.pages;
+                if word.pages >= *most {
+                    (all.breaks, *most) = (word.breaks, word.pages);
+                }
+            }
+        }
+        all.into_iter().map(|(word, _)| word).collect()
     }
 
     /// How many pages of the reference corpus would have this word.
     pub fn frequency(&self, word: &str) -> f32 {
-        self.words(word).map(|word| word.pages).sum::<u32>() as f32 * self.scale()
+        self.words(&[word])[0].pages as f32 * self.scale()
     }
 
     pub fn term_frequency(&self, term: &str) -> f32 {
         self.0.iter().filter_map(|set| set.pages_with(term).ok()).sum::<u32>() as f32 * self.scale()
     }
 
-    /// The camel-case parts that the documentation gives a word, so that a query's own case is irrelevant.
-    pub fn parts(&self, word: &str) -> Vec<String> {
-        let breaks = self.words(word).max_by_key(|word| word.pages).unwrap_or_default().breaks;
-        index::text::parts(word, breaks).into_iter().map(Into::into).collect()
-    }
-
     /// The commonest word within `limit` slips.
     pub fn respell(&self, word: &str, limit: u8) -> Option<Vec<String>> {
         let mut pages = BTreeMap::<String, u32>::new();
         for near in self.0.iter().filter_map(|set| set.words_near(word, limit).ok()).flatten() {
-            *pages.entry(near.key).or_default() += Word::from(near.value).pages;
+            *pages.entry(near.key).or_default() += near.value.pages;
         }
         let plausible = pages.into_iter().filter(|(near, pages)| {
             near != word

@@ -2,11 +2,9 @@
 
 use super::Source;
 use super::weights::{FIELD_WEIGHTS, LENGTH_PENALTIES, OTHER_TRANSLATION, SATURATION, VECTOR_SHARE};
-use crate::query::{Query, terms_of};
-use index::file::Result;
-use index::pages::{Cursor, FIELDS, Posting, Postings};
+use crate::query::Query;
+use index::pages::{FIELDS, Field, PageSet, Posting, Postings, Scanned};
 use index::vectors::Vector;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 /// A query term that some page has.
@@ -19,29 +17,43 @@ pub struct Weighted {
     stand_ins: Vec<(Vec<String>, f32)>,
 }
 
-pub struct Plan {
+pub struct Plan<'a> {
     pub terms: Vec<Weighted>,
     /// The share of the query's weight in terms that some page has.
     pub known: f32,
     pub vector: Vector,
-    /// For each field, its weight is divided by `.0 + .1 * length`.
-    norms: [(f32, f32); FIELDS],
+    norms: Norms,
+    lookup: Lookup<'a>,
 }
 
-/// One source's scores by page, and for each of the plan's terms the postings of each form.
+/// The postings of each of [`Query::texts`], in each source.
+pub struct Lookup<'a> {
+    pub texts: Vec<&'a String>,
+    pub by_source: Vec<Vec<Postings<'a>>>,
+}
+
+impl<'a> Lookup<'a> {
+    fn pages_with(&self, text: &String) -> u32 {
+        self.texts
+            .binary_search(&text)
+            .map_or(0, |at| self.by_source.iter().map(|lists| lists[at].pages).sum())
+    }
+
+    fn postings(&self, source: usize, text: &String) -> Postings<'a> {
+        self.texts.binary_search(&text).map(|at| self.by_source[source][at]).unwrap_or_default()
+    }
+}
+
+/// One source's scores by page, and the postings of each form of each of the plan's terms.
 pub struct Matches<'a> {
     pub scores: Vec<f32>,
-    pub postings: Vec<Vec<Searchable<'a>>>,
+    pub postings: Vec<Scanned<'a>>,
 }
 
-impl Plan {
-    pub fn new(query: &Query, sources: &[Source]) -> Self {
+impl<'a> Plan<'a> {
+    pub fn new(query: &Query, sources: &[Source], lookup: Lookup<'a>) -> Self {
         let all = sources.iter().map(|source| source.pages.pages()).sum::<u32>() as f32;
-        let counted = RefCell::new(BTreeMap::<String, u32>::new());
-        let pages_with = |term: &str| {
-            let count = || sources.iter().filter_map(|source| source.pages.pages_with(term).ok()).sum();
-            *counted.borrow_mut().entry(term.into()).or_insert_with(count)
-        };
+        let pages_with = |text: &String| lookup.pages_with(text);
         let rarity = |pages: u32| (1.0 + (all - pages as f32 + 0.5) / (pages as f32 + 0.5)).ln();
         let idf = |term: &String| rarity(pages_with(term));
 
@@ -60,14 +72,13 @@ impl Plan {
             }
         }
         for entry in &query.related {
-            let is_new = |option: &Vec<String>| {
+            let is_usable = |option: &&Vec<String>| {
                 !option.iter().all(|new| query.terms.iter().any(|term| term.text == *new))
+                    && option.iter().all(|term| pages_with(term) > 0)
             };
-            let options = entry.phrases.iter().map(|phrase| terms_of(phrase.split(' '))).filter(is_new);
-            let options: Vec<_> =
-                options.filter(|option| option.iter().all(|term| pages_with(term) > 0)).collect();
+            let options: Vec<_> = entry.options.iter().filter(is_usable).collect();
             let held: f32 = entry.of.iter().map(idf).sum();
-            for option in &options {
+            for &option in &options {
                 related.add_terms(option, 1.0 / options.len() as f32);
                 // A vaguer wording than the query's own is worth less.
                 let worth = (option.iter().map(idf).sum::<f32>() / held).min(1.0);
@@ -78,116 +89,107 @@ impl Plan {
         }
         let known: f32 = terms.iter().map(|term| term.share).sum();
         terms.iter_mut().for_each(|term| term.share /= known);
-        let norms = std::array::from_fn(|field| {
-            let totals = sources.iter().map(|source| source.pages.totals()[field]);
-            let (words, pages) = totals.fold((1, 1), |sum, total| (sum.0 + total.0, sum.1 + total.1));
-            (1.0 - LENGTH_PENALTIES[field], LENGTH_PENALTIES[field] * pages as f32 / words as f32)
-        });
         Self {
             terms,
             known: known / f32::max(total, 1e-9),
             vector: Vector::blend([(own, 1.0), (related, VECTOR_SHARE)]),
-            norms,
+            norms: Norms::new(sources),
+            lookup,
         }
     }
 
-    /// How strongly a page has a term, from 0 to 1.
-    #[inline(always)]
-    fn strength(&self, posting: &Posting, source: &Source) -> f32 {
-        let field = |i: usize| match posting.counts[i] {
-            0 => 0.0,
-            count => {
-                FIELD_WEIGHTS[i] * f32::from(count)
-                    / (self.norms[i].0 + self.norms[i].1 * f32::from(source.pages.length(posting.page, i)))
-            }
-        };
-        let count = field(0) + field(1) + field(2) + field(3) + field(4) + field(5) + field(6);
-        count / (count + SATURATION)
-    }
-
-    /// For each of the plan's terms, the postings of each of its forms.
-    pub fn postings(&self, source: &Source) -> Result<Vec<Vec<Postings>>> {
-        self.terms
-            .iter()
-            .map(|term| term.forms.iter().map(|form| source.pages.postings(form)).collect())
-            .collect()
-    }
-
-    pub fn matches<'a>(&self, source: &Source, postings: &'a [Vec<Postings>]) -> Result<Matches<'a>> {
-        let pages = source.pages.pages() as usize;
+    /// `number` is the source's.
+    pub fn matches(&self, number: usize, source: &Source) -> Matches<'a> {
+        let (pages, strength) = (source.pages.pages() as usize, self.norms.strength(source.pages));
         let (mut scores, mut best, mut found) = (vec![0.0; pages], vec![0.0f32; pages], Vec::new());
         // A thesaurus phrase stands in for each of the terms that it replaces, and is scored once.
         let mut groups = BTreeMap::<&[String], Vec<(u32, f32)>>::new();
-        for (term, forms) in self.terms.iter().zip(postings) {
-            for (group, _) in &term.stand_ins {
-                if !groups.contains_key(&group[..]) {
-                    groups.insert(group, self.weakest(group, source)?);
-                }
-            }
+        for term in &self.terms {
             // A page scores the best of a term and its stand-ins, so each adds only what it gains.
-            let mut offer = |page: u32, strength: f32| {
-                if let Some((score, best)) = scores.get_mut(page as usize).zip(best.get_mut(page as usize))
-                    && strength > *best
-                {
-                    *score += term.share * (strength - *best);
-                    *best = strength;
-                }
-            };
-            let mut searchable = vec![Searchable::new(&forms[0], |posting| {
-                offer(posting.page, self.strength(posting, source))
-            })];
-            searchable.extend(forms[1..].iter().map(|form| Searchable::new(form, |_| ())));
-            for (group, worth) in &term.stand_ins {
-                groups[&group[..]].iter().for_each(|&(page, strength)| offer(page, strength * worth));
+            let (scores, best, share) = (&mut scores[..], &mut best[..pages], term.share);
+            let mut forms = term.forms.iter().map(|form| self.lookup.postings(number, form));
+            let own = forms.next().unwrap_or_default();
+            if term.stand_ins.is_empty() {
+                found.push(own.scan(move |posting| {
+                    scores
+                        .get_mut(posting.page as usize)
+                        .into_iter()
+                        .for_each(|score| *score += share * strength(posting))
+                }));
+                continue;
             }
-            best.fill(0.0);
-            found.push(searchable);
+            let kept = &mut *best;
+            found.push(own.scan(move |posting| {
+                kept.get_mut(posting.page as usize).into_iter().for_each(|best| *best = strength(posting))
+            }));
+            found.extend(forms.map(|form| form.scan(|_| ())));
+            for (group, worth) in &term.stand_ins {
+                for &(page, strength) in
+                    &*groups.entry(group).or_insert_with(|| self.weakest(group, number, strength))
+                {
+                    if let Some(best) = best.get_mut(page as usize) {
+                        // The bits of numbers that are not negative are in the numbers' order.
+                        *best = f32::from_bits(best.to_bits().max((strength * worth).to_bits()));
+                    }
+                }
+            }
+            scores.iter_mut().zip(best).for_each(|(score, best)| *score += share * std::mem::take(best));
         }
-        Ok(Matches { scores, postings: found })
+        Matches { scores, postings: found }
     }
 
     /// For each page that has every term, the strength of its weakest.
-    fn weakest(&self, terms: &[String], source: &Source) -> Result<Vec<(u32, f32)>> {
-        let mut lists = terms.iter().map(|term| source.pages.postings(term)).collect::<Result<Vec<_>>>()?;
-        lists.sort_by_key(|list| list.pages);
-        let Some((shortest, others)) = lists.split_first() else { return Ok(Vec::new()) };
-        let mut pages: Vec<_> =
-            shortest.iter().map(|posting| (posting.page, self.strength(&posting, source))).collect();
-        for list in others {
-            let mut rest = list.iter().peekable();
-            pages.retain_mut(|(page, least)| {
-                while rest.next_if(|posting| posting.page < *page).is_some() {}
-                rest.next_if(|posting| posting.page == *page)
-                    .map(|posting| *least = least.min(self.strength(&posting, source)))
-                    .is_some()
+    fn weakest(&self, terms: &[String], number: usize, strength: impl Fn(Posting) -> f32) -> Vec<(u32, f32)> {
+        let mut lists: Vec<_> = terms.iter().map(|term| self.lookup.postings(number, term)).collect();
+        lists.sort_unstable_by_key(|list| list.pages);
+        let (mut lists, mut pages) = (lists.into_iter(), Vec::new());
+        lists.next().unwrap_or_default().scan(|posting| pages.push((posting.page, strength(posting))));
+        while let Some(list) = lists.next().filter(|_| !pages.is_empty()) {
+            let (mut both, mut rest) = (Vec::with_capacity(pages.len()), &pages[..]);
+            list.scan(|posting| {
+                while let [(page, least), later @ ..] = rest
+                    && *page <= posting.page
+                {
+                    both.extend((*page == posting.page).then(|| (*page, least.min(strength(posting)))));
+                    rest = later;
+                }
             });
+            pages = both;
         }
-        Ok(pages)
+        pages
     }
 }
 
-/// Postings, with a bookmark at every so many, so that a finalist's is found without reading them again.
-pub struct Searchable<'a>(Vec<Cursor<'a>>);
+/// For each field, what a count is divided by: `.0 + .1 * length`.
+struct Norms([(f32, f32); 8]);
 
-impl<'a> Searchable<'a> {
-    const STRIDE: usize = 32;
-
-    #[inline(always)]
-    fn new(postings: &'a Postings, mut visit: impl FnMut(&Posting)) -> Self {
-        let (mut cursor, mut bookmarks, mut left) = (postings.iter(), vec![postings.iter()], Self::STRIDE);
-        while let Some(posting) = cursor.next() {
-            visit(&posting);
-            left -= 1;
-            if left == 0 {
-                bookmarks.push(cursor);
-                left = Self::STRIDE;
-            }
+impl Norms {
+    fn new(sources: &[Source]) -> Self {
+        let mut norms = [(1.0, 0.0); 8];
+        for field in 0..FIELDS {
+            let totals = sources.iter().map(|source| source.pages.totals()[field]);
+            let (words, pages) =
+                totals.fold((1.0, 1.0), |sum, total| (sum.0 + total.0 as f32, sum.1 + total.1 as f32));
+            let (penalty, scale) = (LENGTH_PENALTIES[field], SATURATION / FIELD_WEIGHTS[field]);
+            norms[field] = ((1.0 - penalty) * scale, penalty * pages / words * scale);
         }
-        Self(bookmarks)
+        Self(norms)
     }
 
-    pub fn find(&self, page: u32) -> Option<Posting> {
-        let mut cursor = self.0[self.0.partition_point(|bookmark| bookmark.page < page).max(1) - 1];
-        cursor.find(|posting| posting.page >= page).filter(|posting| posting.page == page)
+    /// Gives how strongly a page of this set has a term, from 0 to 1.
+    fn strength(&self, set: &PageSet) -> impl Fn(Posting) -> f32 + Copy {
+        let (lengths, norms) = (set.lengths(), &self.0);
+        move |posting: Posting| {
+            let Some(lengths) = lengths(posting.page) else { return 0.0 };
+            let norm = |field: usize| {
+                norms[field].0 + norms[field].1 * f32::from(u16::from_le_bytes(lengths[field]))
+            };
+            // The sum is kept as a fraction, since division is the slow step.
+            let (mut above, mut below) = (f32::from(posting.body()), norm(Field::Body as usize));
+            for (field, count) in posting.others() {
+                (above, below) = (above * norm(field) + f32::from(count) * below, below * norm(field));
+            }
+            above / (above + below)
+        }
     }
 }

@@ -3,14 +3,16 @@
 //! Keywords choose a pool, meaning narrows it to finalists, and a weighted sum of features orders those.
 
 mod keywords;
+mod pool;
 mod weights;
 
 use crate::query::Query;
 use index::file::Result;
-use index::manifest::{Kind, Set};
-use index::pages::{Area, Card, PageSet};
+use index::manifest::Set;
+use index::pages::{Area, Card, Lists, PageSet};
 use index::vectors::Vector;
-use keywords::{Matches, Plan};
+use keywords::{Lookup, Matches, Plan};
+use pool::{Entrant, best_first, keep_best, pool};
 use std::ops::Range;
 use weights::*;
 
@@ -25,10 +27,6 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub fn is_guide(&self) -> bool {
-        self.set.is_some_and(|set| set.kind == Kind::Guide)
-    }
-
     pub fn is_private(&self) -> bool {
         self.set.is_some_and(|set| set.private)
     }
@@ -83,90 +81,42 @@ pub struct Ranking {
     pub is_strong: bool,
 }
 
-struct Entrant {
-    source: usize,
-    page: u32,
-    keywords: f32,
-    meaning: f32,
-    score: f32,
-}
-
-fn keep_best(entrants: &mut Vec<Entrant>, count: usize) {
-    let order = |a: &Entrant, b: &Entrant| {
-        b.score.total_cmp(&a.score).then((a.source, a.page).cmp(&(b.source, b.page)))
-    };
-    if entrants.len() > count {
-        entrants.select_nth_unstable_by(count, order);
-        entrants.truncate(count);
-    }
-    entrants.sort_unstable_by(order);
-}
-
 pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Ranking> {
-    let plan = Plan::new(query, sources);
-    let postings = sources.iter().map(|source| plan.postings(source)).collect::<Result<Vec<_>>>()?;
-    let matches = sources
-        .iter()
-        .zip(&postings)
-        .map(|(source, postings)| plan.matches(source, postings))
-        .collect::<Result<Vec<_>>>()?;
+    let texts = query.texts();
+    let lists = sources.iter().map(|source| source.pages.postings(&texts)).collect::<Result<Vec<_>>>()?;
+    let plan =
+        Plan::new(query, sources, Lookup { texts, by_source: lists.iter().map(Lists::each).collect() });
+    let matches: Vec<_> =
+        sources.iter().enumerate().map(|(number, source)| plan.matches(number, source)).collect();
     let unasked = !(query.areas() | wanted.areas);
     let is_in = |areas: u16, class: u16| f32::from(areas & unasked & class != 0);
 
-    // Learn's hits are all finalists: it may have matched them on text that we were not shown.
-    let (mut entrants, mut from_learn, mut floor) = (Vec::new(), Vec::new(), f32::MIN);
-    for (number, source) in sources.iter().enumerate() {
-        let scores = &matches[number].scores;
-        for range in &source.ranges {
-            for (page, &keywords) in range.clone().zip(scores.get(range.start as usize..).unwrap_or_default())
-            {
-                // Areas only lower a score, so most pages are out before theirs are read.
-                if keywords <= floor.max(0.0) && source.set.is_some() {
-                    continue;
-                }
-                let stats = source.pages.stats(page);
-                let score = keywords
-                    + early::LEGACY * is_in(stats.areas, LEGACY)
-                    + early::NICHE * is_in(stats.areas, NICHE)
-                    + early::ASIDE * is_in(stats.areas, ASIDE);
-                let entrant = Entrant { source: number, page, keywords, meaning: 0.0, score };
-                if source.set.is_none() {
-                    from_learn.push(entrant);
-                } else if score > floor && (wanted.languages == 0 || stats.languages & wanted.languages != 0)
-                {
-                    entrants.push(entrant);
-                    if entrants.len() == 2 * POOL {
-                        floor =
-                            entrants.select_nth_unstable_by(POOL, |a, b| b.score.total_cmp(&a.score)).1.score;
-                        entrants.truncate(POOL);
-                    }
-                }
-            }
+    let (mut entrants, mut from_learn) = pool(sources, &matches, wanted.languages, |areas| {
+        early::LEGACY * is_in(areas, LEGACY)
+            + early::NICHE * is_in(areas, NICHE)
+            + early::ASIDE * is_in(areas, ASIDE)
+    });
+    for entrants in [&mut entrants, &mut from_learn] {
+        let meanings = read_each(entrants, sources, |set, pages| {
+            Ok(set.vectors(pages)?.map(|vector| vector.dot(&plan.vector)).collect())
+        })?;
+        for (entrant, meaning) in entrants.iter_mut().zip(meanings) {
+            (entrant.meaning, entrant.score) = (meaning, entrant.score + early::MEANING * meaning);
         }
     }
-    keep_best(&mut entrants, POOL);
-    for entrant in entrants.iter_mut().chain(&mut from_learn) {
-        entrant.meaning = sources[entrant.source].pages.vector(entrant.page)?.dot(&plan.vector);
-        entrant.score += early::MEANING * entrant.meaning;
-    }
     keep_best(&mut entrants, FINALISTS);
+    entrants.sort_unstable_by(best_first);
     let agreement = agreement(&entrants, sources)?;
     entrants.append(&mut from_learn);
 
     let most = |of: fn(&Entrant) -> f32| entrants.iter().map(of).fold(f32::MIN, f32::max);
     let (best_keywords, best_score) = (most(|e| e.keywords).max(1e-6), most(|e| e.score));
-    let cards = entrants
-        .iter()
-        .map(|entrant| sources[entrant.source].pages.card(entrant.page))
-        .collect::<Result<Vec<_>>>()?;
+    let cards = read_each(&entrants, sources, PageSet::cards)?;
     let votes = link_votes(&entrants, &cards, best_score);
     let (mut candidates, mut best_section) = (Vec::new(), 0.0f32);
     for ((entrant, card), cited) in entrants.iter().zip(cards).zip(votes) {
         let source = &sources[entrant.source];
-        let (stats, text) = (
-            source.pages.stats(entrant.page),
-            in_text(&plan, &matches[entrant.source], source, entrant.page, &card)?,
-        );
+        let text = in_text(&plan, &matches[entrant.source], source, entrant.page, &card)?;
         best_section = best_section.max(text.best_section);
         let features = [
             entrant.keywords / best_keywords,
@@ -174,10 +124,10 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
             text.best_section,
             text.pairs,
             cited,
-            is_in(stats.areas, LEGACY),
-            is_in(stats.areas, NICHE),
-            is_in(stats.areas, ASIDE),
-            is_in(stats.areas, Area::Hub.bit()),
+            is_in(entrant.areas, LEGACY),
+            is_in(entrant.areas, NICHE),
+            is_in(entrant.areas, ASIDE),
+            is_in(entrant.areas, Area::Hub.bit()),
             source.places.get(entrant.page as usize).map_or(0.0, |&place| 4.0 / (4.0 + place as f32)),
         ];
         candidates.push(Candidate {
@@ -209,13 +159,27 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
     Ok(Ranking { candidates, terms, is_off_topic, is_strong })
 }
 
+/// Something of each entrant's page, in their order, with one read a source.
+fn read_each<T>(
+    entrants: &[Entrant],
+    sources: &[Source],
+    read: impl Fn(&PageSet, &[u32]) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    let mut pages = vec![Vec::new(); sources.len()];
+    entrants.iter().for_each(|entrant| pages[entrant.source].push(entrant.page));
+    let by_source =
+        sources.iter().zip(&pages).map(|(source, pages)| Ok(read(source.pages, pages)?.into_iter()));
+    let mut by_source = by_source.collect::<Result<Vec<_>>>()?;
+    Ok(entrants.iter().filter_map(|entrant| by_source[entrant.source].next()).collect())
+}
+
 /// The length of the leading pages' mean vector, which is near 1 when they share a subject.
 fn agreement(entrants: &[Entrant], sources: &[Source]) -> Result<f32> {
     let pages: usize = sources.iter().map(|source| source.pages.pages() as usize).sum();
     let leaders = &entrants[..(pages / topic::PAGES_PER_LEADER).clamp(2, topic::LEADERS).min(entrants.len())];
     let mut mean = Vector::default();
-    for leader in leaders {
-        mean.add(&sources[leader.source].pages.vector(leader.page)?, 1.0 / leaders.len() as f32);
+    for vector in read_each(leaders, sources, |set, pages| Ok(set.vectors(pages)?.collect()))? {
+        mean.add(&vector, 1.0 / leaders.len() as f32);
     }
     Ok(mean.dot(&mean).sqrt())
 }
@@ -241,14 +205,15 @@ struct InText {
 }
 
 /// The features that come from where in a page the query's terms are.
+#[inline(never)]
 fn in_text(plan: &Plan, matches: &Matches, source: &Source, page: u32, card: &Card) -> Result<InText> {
     let starts = &card.section_starts;
     let (mut covers, mut counts) = (vec![0.0; starts.len()], vec![0.0; starts.len()]);
     let (mut pairs, mut all_pairs, mut before) = (0.0, 1e-9, None::<(f32, Vec<u32>)>);
-    for (term, forms) in plan.terms.iter().zip(&matches.postings) {
+    let mut forms = source.pages.positions(page, &matches.postings)?.into_iter();
+    for term in &plan.terms {
         let (mut positions, mut is_present) = (Vec::new(), false);
-        for posting in forms.iter().filter_map(|postings| postings.find(page)) {
-            let more = source.pages.positions(&posting)?;
+        for more in forms.by_ref().take(term.forms.len()).flatten() {
             if positions.is_empty() {
                 positions = more;
             } else {
@@ -282,7 +247,7 @@ fn in_text(plan: &Plan, matches: &Matches, source: &Source, page: u32, card: &Ca
         }
         before = Some((term.share, positions));
     }
-    let best_section = covers.iter().copied().fold(0.0, f32::max);
+    let best_section = covers.iter().copied().max_by(f32::total_cmp).unwrap_or(0.0);
     let sections = covers.iter().zip(counts).map(|(cover, count)| cover + 0.4 * count).collect();
     Ok(InText { sections, best_section, pairs: pairs / all_pairs })
 }

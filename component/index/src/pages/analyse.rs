@@ -1,12 +1,10 @@
 //! Counts the terms of a run of pages. Runs are independent, so the indexer analyses them in parallel.
 
-use super::{
-    Area, CHUNK, Contents, FIELDS, Field, LANGUAGES, Page, SHORT_POSTING, Section, Stats, put_varint,
-};
+use super::{Area, CHUNK, Contents, FIELDS, Field, LANGUAGES, Page, Posting, Section, Stats};
 use crate::compress::Compressor;
 use crate::markdown::{self, Fences, Heading};
 use crate::vectors::{self, Vector};
-use crate::{file, text, urls};
+use crate::{file, text, urls, varint};
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use std::collections::HashMap;
 
@@ -18,16 +16,14 @@ const VECTOR_WEIGHTS: [f32; FIELDS] = [2.0, 1.0, 1.0, 1.0, 1.0, 1.0, 3.0];
 #[derive(Default)]
 pub(super) struct Term {
     pub text: String,
-    pub pages: u32,
-    pub first: u32,
-    pub last: u32,
-    /// Postings, less the first one's page number, which depends on the shard before.
+    /// With no blocks, and pages numbered within the shard.
     pub postings: Vec<u8>,
-    pub positions: Vec<u8>,
+    pub gaps: Vec<u8>,
+    last_page: u32,
     row: Option<vectors::Row>,
-    counts: [u8; FIELDS],
+    // On the page being read.
+    posting: Posting,
     last_position: u32,
-    positions_start: usize,
 }
 
 /// A word as written, and the terms that it stands for.
@@ -42,11 +38,12 @@ pub(super) struct Spelling {
 pub(super) struct Analysed {
     pub page: Page,
     pub stats: Stats,
+    pub areas: u16,
     /// The codes in its headings.
     pub codes: Vec<String>,
     pub section_starts: Vec<u32>,
-    pub text: Vec<u8>,
-    pub contents: Vec<u8>,
+    pub chunks: Vec<Vec<u8>>,
+    pub contents_len: u32,
     pub vector: Vector,
 }
 
@@ -60,7 +57,6 @@ pub struct Shard {
     // The page being read.
     touched: Vec<usize>,
     stats: Stats,
-    position: u32,
 }
 
 impl Shard {
@@ -84,49 +80,34 @@ impl Shard {
         let section_starts = self.read_body(&markdown, &sections);
         let vector = self.vector();
         self.close_postings();
-        self.stats.areas = Area::of(&key, &page);
+        let areas = Area::of(&key, &page);
         let stats = std::mem::take(&mut self.stats);
-        let chunks: Vec<_> =
-            markdown.as_bytes().chunks(CHUNK).map(|chunk| compressor.deflate(chunk)).collect();
         let codes = sections.iter().flat_map(|section| text::diagnostic_codes(&section.heading)).collect();
-        let (summary, sizes) =
-            (std::mem::take(&mut page.summary), chunks.iter().map(|chunk| chunk.len() as u32).collect());
-        let contents = compressor.deflate(&file::encode(&Contents {
-            summary,
-            sections,
-            len: markdown.len() as u32,
-            chunks: sizes,
-            end: 0,
-        }));
-        self.pages.push(Analysed {
-            page,
-            stats,
-            codes,
-            section_starts,
-            text: chunks.concat(),
-            contents,
-            vector,
-        });
+        let (title, summary) = (page.title.clone(), std::mem::take(&mut page.summary));
+        let mut stored = file::encode(&Contents { title, summary, sections, len: markdown.len() as u32 });
+        let contents_len = stored.len() as u32;
+        stored.extend(markdown.as_bytes());
+        let chunks = stored.chunks(CHUNK).map(|chunk| compressor.deflate(chunk)).collect();
+        self.pages.push(Analysed { page, stats, areas, codes, section_starts, chunks, contents_len, vector });
     }
 
     fn vector(&self) -> Vector {
         let mut fields = [Vector::default(); FIELDS];
         for term in self.touched.iter().map(|&number| &self.terms[number]) {
             let Some(vector) = term.row.map(Vector::from) else { continue };
-            for (field, count) in fields.iter_mut().zip(term.counts).filter(|(_, count)| *count > 0) {
-                field.add(&vector, f32::from(count).ln_1p());
+            for (field, count) in term.posting.others().chain([(Field::Body as usize, term.posting.body())]) {
+                fields[field].add(&vector, f32::from(count).ln_1p());
             }
         }
         Vector::blend(fields.into_iter().zip(VECTOR_WEIGHTS))
     }
 
     fn read_body(&mut self, markdown: &str, sections: &[Section]) -> Vec<u32> {
-        self.position = 0;
         let mut starts = Vec::new();
         let (mut in_heading, mut in_code) = (false, false);
         for (event, range) in markdown::parser(markdown).into_offset_iter() {
             while sections.get(starts.len()).is_some_and(|next| next.start as usize <= range.start) {
-                starts.push(self.position);
+                starts.push(self.stats.words);
             }
             match event {
                 Event::Start(Tag::Heading { .. }) => in_heading = true,
@@ -160,7 +141,7 @@ impl Shard {
                 _ => {}
             }
         }
-        starts.resize(sections.len(), self.position);
+        starts.resize(sections.len(), self.stats.words);
         starts
     }
 
@@ -182,7 +163,7 @@ impl Shard {
                 }
                 let length = &mut self.stats.lengths[field as usize];
                 *length = length.saturating_add(u16::from(!is_stop_word));
-                self.position += if field == Field::Body { parts.max(1) as u32 } else { 0 };
+                self.stats.words += if field == Field::Body { parts.max(1) as u32 } else { 0 };
             }
         }
     }
@@ -209,43 +190,23 @@ impl Shard {
 
     fn occur(&mut self, number: usize, field: Field, offset: u32) {
         let term = &mut self.terms[number];
-        if term.counts == [0; FIELDS] {
+        if term.posting.is_empty() {
             self.touched.push(number);
         }
-        term.counts[field as usize] = term.counts[field as usize].saturating_add(1);
+        term.posting.count(field);
         if field == Field::Body {
-            put_varint(&mut term.positions, self.position + offset - term.last_position);
-            term.last_position = self.position + offset;
+            varint::put(&mut term.gaps, self.stats.words + offset - term.last_position);
+            term.last_position = self.stats.words + offset;
         }
     }
 
-    /// A posting is the gap from the last page, a bit for each field that has the term, the count in
-    /// each of those, and the size of its positions; or else the gap and a [`SHORT_POSTING`].
     fn close_postings(&mut self) {
         let page = self.pages.len() as u32;
         for number in self.touched.drain(..) {
             let term = &mut self.terms[number];
-            if term.pages == 0 {
-                term.first = page;
-            } else {
-                put_varint(&mut term.postings, page - term.last);
-            }
-            let counts = std::mem::take(&mut term.counts);
-            let size = term.positions.len() - term.positions_start;
-            match counts {
-                [0, 0, 0, 0, 0, lead @ 0..=1, body @ 1..=8] if size - usize::from(body) < 8 => {
-                    term.postings.push(SHORT_POSTING | lead << 6 | (body - 1) << 3 | (size as u8 - body));
-                }
-                _ => {
-                    term.postings.push(
-                        counts.iter().rev().fold(0, |fields, &count| fields << 1 | u8::from(count > 0)),
-                    );
-                    term.postings.extend(counts.iter().filter(|&&count| count > 0));
-                    put_varint(&mut term.postings, size as u32);
-                }
-            }
-            (term.last, term.pages) = (page, term.pages + 1);
-            (term.positions_start, term.last_position) = (term.positions.len(), 0);
+            varint::put(&mut term.postings, page - term.last_page);
+            std::mem::take(&mut term.posting).put_counts(&mut term.postings);
+            (term.last_page, term.last_position) = (page, 0);
         }
     }
 }

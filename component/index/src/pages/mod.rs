@@ -2,15 +2,20 @@
 
 mod analyse;
 mod area;
+mod postings;
 mod read;
+mod text;
 mod write;
 
 pub use analyse::Shard;
 pub use area::Area;
-pub use read::{Cursor, PageSet, Posting, Postings, Word};
+pub use postings::{Lists, Posting, Postings, Scanned};
+pub use read::PageSet;
+pub use text::Text;
 pub use write::write;
 
-use crate::file::Span;
+use crate::file::{Span, u32_at};
+use crate::table::Table;
 use serde::{Deserialize, Serialize};
 
 /// The parts of a page whose terms are counted apart.
@@ -30,7 +35,7 @@ pub enum Field {
 pub const FIELDS: usize = 7;
 
 /// Text is compressed in chunks, so that a snippet of a long page inflates little of it.
-const CHUNK: usize = 16 << 10;
+const CHUNK: usize = 24 << 10;
 
 /// The languages that a search for samples can filter pages by, one bit each.
 #[rustfmt::skip]
@@ -62,35 +67,43 @@ pub struct Page {
 #[derive(Clone, Copy, Default)]
 pub struct Stats {
     pub lengths: [u16; FIELDS],
-    /// The [`Area::bit`] of each area that the page is in.
-    pub areas: u16,
     /// A bit for each of [`LANGUAGES`] that the page has code in.
     pub languages: u16,
-    card: Span,
+    /// The positions in its body.
+    words: u32,
+    /// Where its card ends among the cards.
+    card_end: u32,
 }
 
 /// What ranking needs of a candidate.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Card {
     pub url: String,
-    pub title: String,
     pub versions: String,
     /// The position of each section's first word.
     pub section_starts: Vec<u32>,
     pub links: Vec<u32>,
-    contents: Span,
+    /// Where its chunks start, and the compressed size of each.
+    start: u32,
+    chunks: Vec<u32>,
+    contents_len: u32,
 }
 
-/// What showing a page needs.
+/// What showing a page needs. It is compressed with the Markdown, which repeats most of it.
 #[derive(Serialize, Deserialize)]
 pub struct Contents {
+    pub title: String,
     pub summary: String,
     pub sections: Vec<Section>,
     pub len: u32,
-    /// The compressed size of each chunk. They lie just before this record.
-    chunks: Vec<u32>,
-    #[serde(skip)]
-    end: u32,
+}
+
+/// What a set knows of a word as written.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Word {
+    pub pages: u32,
+    /// See [`crate::text::camel_breaks`].
+    pub breaks: u64,
 }
 
 /// A run of a page under one heading and one moniker range.
@@ -121,32 +134,35 @@ struct Header {
     pages: u32,
     totals: Totals,
     stats: Span,
+    /// For each run of pages in the same areas: where it ends, and the [`Area::bit`] of each.
+    areas: Vec<(u32, u16)>,
     dictionary: Span,
-    /// Where the pages' vectors start.
+    /// Where the pages' vectors start, and where their cards do.
     vectors: u32,
-    /// From a term to its postings.
-    terms: Span,
-    /// From a word as written to how many pages have it and where its camel-case parts start.
-    words: Span,
+    cards: u32,
+    /// What every page's URL starts with, and cards leave out.
+    url_prefix: String,
+    /// Words as written, and terms. A value is a [`Word`]; for a term, then its pages, the size of its
+    /// postings, and where those start or, up to [`INLINE_PAGES`], the postings and positions themselves.
+    vocabulary: Table,
     /// From a page's key to its number. Pages are numbered in key order.
-    urls: Span,
-    /// From a moved page's key to its new URL.
-    redirects: Span,
+    urls: Table,
+    /// From a moved page's key to the place of its new URL.
+    redirects: Table,
     /// From a diagnostic code to the number of its page.
-    codes: Span,
+    codes: Table,
 }
 
-/// Marks the one-byte form of a posting, `1lccckkk`, which most take: the term is in the body `ccc + 1`
-/// times, in the lead `l` times and nowhere else, and its positions take `kkk` bytes more than one each.
-const SHORT_POSTING: u8 = 0x80;
+const INLINE_PAGES: u32 = 1;
 
-const STATS_SIZE: usize = 2 * FIELDS + 12;
+/// The size of a page's [`Stats`].
+const STATS_SIZE: usize = 2 * FIELDS + 10;
 
 impl Stats {
     fn write(&self, out: &mut Vec<u8>) {
-        let numbers = self.lengths.iter().chain([&self.languages, &self.areas]);
+        let numbers = self.lengths.iter().chain([&self.languages]);
         out.extend(numbers.flat_map(|number| number.to_le_bytes()));
-        out.extend(u64::from(self.card).to_le_bytes());
+        out.extend([self.words, self.card_end].map(u32::to_le_bytes).as_flattened());
     }
 
     #[inline]
@@ -155,33 +171,8 @@ impl Stats {
         Self {
             lengths: std::array::from_fn(number),
             languages: number(FIELDS),
-            areas: number(FIELDS + 1),
-            card: u64::from_le_bytes(std::array::from_fn(|i| bytes[2 * FIELDS + 4 + i])).into(),
+            words: u32_at(bytes, 2 * FIELDS + 2),
+            card_end: u32_at(bytes, 2 * FIELDS + 6),
         }
     }
-}
-
-fn put_varint(out: &mut Vec<u8>, mut number: u32) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
-}
-
-#[inline(always)]
-fn take_varint(bytes: &mut &[u8]) -> Option<u32> {
-    let mut number = u32::from(*bytes.split_off_first()?);
-    if number < 0x80 {
-        return Some(number);
-    }
-    number &= 0x7f;
-    for shift in [7, 14, 21, 28] {
-        let byte = *bytes.split_off_first()?;
-        number |= u32::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            break;
-        }
-    }
-    Some(number)
 }

@@ -1,101 +1,33 @@
 //! Reads a set of pages, a few byte ranges at a time.
 
-use super::{CHUNK, Card, Contents, FIELDS, Header, SHORT_POSTING, STATS_SIZE, Stats, Totals, take_varint};
-use crate::file::{Error, Reader, Result, Source, Span};
+use super::postings::Term;
+use super::{Card, Header, Lists, STATS_SIZE, Scanned, Stats, Text, Totals, Word};
+use crate::file::{self, Error, Reader, Result, Source, Span};
 use crate::fuzzy::{self, Near};
+use crate::table;
 use crate::vectors::{DIMENSIONS, Vector};
-use fst::{IntoStreamer, Streamer};
-use std::cell::OnceCell;
 use std::ops::Range;
-
-/// A dictionary, read on first use: at the edge, each request starts with none.
-type Lazy = OnceCell<Result<fst::Map<Vec<u8>>>>;
 
 pub struct PageSet {
     file: Reader,
     header: Header,
     stats: Vec<u8>,
-    dictionary: OnceCell<Result<Vec<u8>>>,
-    terms: Lazy,
-    words: Lazy,
-    urls: Lazy,
-    redirects: Lazy,
-    codes: Lazy,
 }
 
-/// What a set knows of a word as written.
-#[derive(Clone, Copy, Default)]
-pub struct Word {
-    pub pages: u32,
-    /// See [`crate::text::camel_breaks`].
-    pub breaks: u64,
-}
-
-impl From<u64> for Word {
-    fn from(packed: u64) -> Self {
-        Self { pages: packed as u32 & 0xffff, breaks: packed >> 16 }
-    }
-}
-
-/// The pages of one set that have one term.
-#[derive(Default)]
-pub struct Postings {
-    pub pages: u32,
-    bytes: Vec<u8>,
-    positions: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Posting {
-    pub page: u32,
-    pub counts: [u8; FIELDS],
-    positions: Span,
-}
-
-/// A place in some postings. A copy of one goes on from there, which is how they are searched.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    bytes: &'a [u8],
-    /// The page of the posting before.
-    pub page: u32,
-    positions: u32,
-}
-
-impl Postings {
-    pub fn iter(&self) -> Cursor<'_> {
-        Cursor { bytes: &self.bytes, page: 0, positions: self.positions }
-    }
-}
-
-impl Iterator for Cursor<'_> {
-    type Item = Posting;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Posting> {
-        self.page = self.page.wrapping_add(take_varint(&mut self.bytes)?);
-        let fields = *self.bytes.split_off_first()?;
-        let (counts, len) = if fields & SHORT_POSTING != 0 {
-            let body = (fields >> 3 & 7) + 1;
-            ([0, 0, 0, 0, 0, fields >> 6 & 1, body], u32::from(body + (fields & 7)))
+impl Term {
+    /// `end` is where in the file the value ends.
+    fn decode(value: &[u8], end: u32) -> Result<Self> {
+        let (_, rest): (Word, _) = file::decode_start(value)?;
+        if rest.is_empty() {
+            return Ok(Self::default());
+        }
+        let ((pages, len), rest) = file::decode_start(rest)?;
+        let start = if pages > super::INLINE_PAGES {
+            file::decode(rest)?
         } else {
-            self.long_form(fields)?
+            end.wrapping_sub(rest.len() as u32)
         };
-        let positions = Span { start: self.positions, len };
-        self.positions = self.positions.wrapping_add(len);
-        Some(Posting { page: self.page, counts, positions })
-    }
-}
-
-impl Cursor<'_> {
-    #[inline(always)]
-    fn long_form(&mut self, fields: u8) -> Option<([u8; FIELDS], u32)> {
-        let mut count = |field: u8| {
-            if fields >> field & 1 == 0 { Some(0) } else { self.bytes.split_off_first().copied() }
-        };
-        Some((
-            [count(0)?, count(1)?, count(2)?, count(3)?, count(4)?, count(5)?, count(6)?],
-            take_varint(&mut self.bytes)?,
-        ))
+        Ok(Self { pages, postings: Span { start, len } })
     }
 }
 
@@ -103,12 +35,10 @@ impl PageSet {
     pub fn open(source: Box<dyn Source>) -> Result<Self> {
         let (file, header): (_, Header) = Reader::open(source)?;
         let stats = file.bytes(header.stats)?;
-        let [terms, words, urls, redirects, codes] = Default::default();
-        Ok(Self { file, header, stats, dictionary: OnceCell::new(), terms, words, urls, redirects, codes })
-    }
-
-    fn map<'a>(&self, map: &'a Lazy, span: Span) -> Result<&'a fst::Map<Vec<u8>>> {
-        map.get_or_init(|| self.file.map(span)).as_ref().map_err(Error::clone)
+        if stats.len() / STATS_SIZE != header.pages as usize {
+            return Err(Error::Damaged);
+        }
+        Ok(Self { file, header, stats })
     }
 
     pub fn pages(&self) -> u32 {
@@ -119,124 +49,113 @@ impl PageSet {
         self.header.totals
     }
 
-    pub fn vector(&self, page: u32) -> Result<Vector> {
+    pub fn vectors(&self, pages: &[u32]) -> Result<impl Iterator<Item = Vector> + use<>> {
         let len = DIMENSIONS as u32;
-        Ok(Vector::from_bytes(&self.file.bytes(Span { start: self.header.vectors + page * len, len })?))
+        let span = |page: &u32| Span { start: self.header.vectors.wrapping_add(page.wrapping_mul(len)), len };
+        let bytes = self.file.gather(&pages.iter().map(span).collect::<Vec<_>>())?;
+        Ok((0..pages.len()).map(move |number| Vector::from_bytes(&bytes.as_chunks().0[number])))
     }
 
-    #[inline]
-    pub fn stats(&self, page: u32) -> Stats {
-        self.stats.as_chunks::<STATS_SIZE>().0.get(page as usize).map(Stats::read).unwrap_or_default()
-    }
-
-    /// One number of [`Self::stats`], for the inner loop of ranking.
     #[inline(always)]
-    pub fn length(&self, page: u32, field: usize) -> u16 {
-        self.stats
-            .as_chunks::<STATS_SIZE>()
-            .0
-            .get(page as usize)
-            .map_or(0, |stats| u16::from_le_bytes([stats[2 * field], stats[2 * field + 1]]))
+    pub fn stats(&self, page: u32) -> Stats {
+        self.stats.as_chunks().0.get(page as usize).map(Stats::read).unwrap_or_default()
     }
 
-    /// How many pages have a term, and where its postings are.
-    fn term(&self, term: &str) -> Result<(u32, Span)> {
-        let Some(start) = self.map(&self.terms, self.header.terms)?.get(term) else {
-            return Ok(Default::default());
-        };
-        let head = self.file.bytes(Span { start: start as u32, len: 10 })?;
-        let mut rest = head.as_slice();
-        let (pages, len) = take_varint(&mut rest).zip(take_varint(&mut rest)).ok_or(Error::Damaged)?;
-        Ok((pages, Span { start: start as u32 + (head.len() - rest.len()) as u32, len }))
-    }
-
-    pub fn pages_with(&self, term: &str) -> Result<u32> {
-        Ok(self.term(term)?.0)
-    }
-
-    pub fn postings(&self, term: &str) -> Result<Postings> {
-        Ok(match self.term(term)? {
-            (0, _) => Postings::default(),
-            (pages, span) => {
-                Postings { pages, bytes: self.file.bytes(span)?, positions: span.start + span.len }
-            }
+    /// Splits some pages into runs, each with the [`super::Area::bit`] of every area that it is in.
+    pub fn by_area(&self, pages: Range<u32>) -> impl Iterator<Item = (Range<u32>, u16)> {
+        let (runs, mut start) = (&self.header.areas, pages.start);
+        runs[runs.partition_point(|(end, _)| *end <= start)..].iter().map_while(move |&(end, areas)| {
+            let run = std::mem::replace(&mut start, end)..end.min(pages.end);
+            (!run.is_empty()).then_some((run, areas))
         })
     }
 
-    /// Where in its page's body a posting's term occurs, in rising order.
-    pub fn positions(&self, posting: &Posting) -> Result<Vec<u32>> {
-        let bytes = self.file.bytes(posting.positions)?;
-        let (mut rest, mut position) = (bytes.as_slice(), 0u32);
-        let next = || {
-            position = position.wrapping_add(take_varint(&mut rest)?);
-            Some(position)
+    /// Gives a page's [`Stats::lengths`] by field, for the inner loop of ranking.
+    #[inline(always)]
+    pub fn lengths<'a>(&'a self) -> impl Fn(u32) -> Option<&'a [[u8; 2]; 8]> + Copy {
+        let rows = self.stats.as_chunks::<STATS_SIZE>().0;
+        |page| rows.get(page as usize)?.as_chunks().0.first_chunk()
+    }
+
+    fn terms(&self, terms: &[impl AsRef<str>]) -> Result<Vec<Term>> {
+        let found = self.header.vocabulary.get_each(&self.file, terms, Term::decode)?;
+        Ok(found.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    pub fn pages_with(&self, term: &str) -> Result<u32> {
+        Ok(self.terms(&[term])?[0].pages)
+    }
+
+    pub fn postings(&self, terms: &[impl AsRef<str>]) -> Result<Lists> {
+        let terms = self.terms(terms)?;
+        Ok(Lists {
+            bytes: self.file.gather(&terms.iter().map(|term| term.postings).collect::<Vec<_>>())?,
+            terms,
+        })
+    }
+
+    /// For each term that a page has, where in its body, in rising order.
+    pub fn positions(&self, page: u32, terms: &[Scanned]) -> Result<Vec<Option<Vec<u32>>>> {
+        let words = |page| self.stats(page).words;
+        let located: Vec<_> = terms.iter().map(|term| term.locate(page, words)).collect();
+        let mut spans: Vec<_> = located.iter().flatten().map(|located| located.span).collect();
+        // Decoding reads eight bytes at a time, and any will do for those past the end.
+        spans.extend((!spans.is_empty()).then_some(Span { start: 0, len: 8 }));
+        let (bytes, mut at) = (self.file.gather(&spans)?, 0);
+        let mut decode = |located: &super::postings::Located| {
+            at += located.span.len as usize;
+            located.decode(&bytes[at - located.span.len as usize..])
         };
-        let mut positions = Vec::with_capacity(bytes.len());
-        positions.extend(std::iter::from_fn(next));
-        Ok(positions)
+        Ok(located.iter().map(|located| located.as_ref().map(&mut decode)).collect())
     }
 
-    pub fn word(&self, word: &str) -> Result<Word> {
-        Ok(self.map(&self.words, self.header.words)?.get(word).unwrap_or(0).into())
+    pub fn words(&self, words: &[impl AsRef<str>]) -> Result<Vec<Option<Word>>> {
+        self.header.vocabulary.get_each(&self.file, words, |value, _| file::decode(value))
     }
 
-    pub fn words_near(&self, word: &str, limit: u8) -> Result<Vec<Near>> {
-        Ok(fuzzy::near(self.map(&self.words, self.header.words)?, word, limit))
+    pub fn words_near(&self, word: &str, limit: u8) -> Result<Vec<Near<Word>>> {
+        fuzzy::near(&self.header.vocabulary, &self.file, word, limit)
     }
 
     pub fn page_at(&self, key: &str) -> Result<Option<u32>> {
-        Ok(self.map(&self.urls, self.header.urls)?.get(key).map(|page| page as u32))
+        self.header.urls.get(&self.file, key)
     }
 
     /// The pages whose keys start with `prefix`.
     pub fn pages_under(&self, prefix: &str) -> Result<Range<u32>> {
-        let urls = self.map(&self.urls, self.header.urls)?;
-        let first_from = |bound: &[u8]| {
-            urls.range().ge(bound).into_stream().next().map_or(self.pages(), |(_, page)| page as u32)
-        };
-        Ok(first_from(prefix.as_bytes())..first_from(&[prefix.as_bytes(), &[0xff]].concat()))
+        let first_from =
+            |key: &[u8]| Ok(self.header.urls.first_from(&self.file, key)?.unwrap_or(self.pages()));
+        Ok(first_from(prefix.as_bytes())?..first_from(&table::past(prefix.as_bytes()))?)
     }
 
     pub fn redirect(&self, key: &str) -> Result<Option<String>> {
-        let target = self.map(&self.redirects, self.header.redirects)?.get(key);
-        target.map(|span| self.file.record(span.into())).transpose()
+        let target: Option<Span> = self.header.redirects.get(&self.file, key)?;
+        target.map(|span| self.file.record(span)).transpose()
     }
 
     pub fn page_of_code(&self, code: &str) -> Result<Option<u32>> {
-        Ok(self.map(&self.codes, self.header.codes)?.get(code).map(|page| page as u32))
+        self.header.codes.get(&self.file, code)
+    }
+
+    pub fn cards(&self, pages: &[u32]) -> Result<Vec<Card>> {
+        let span = |&page: &u32| {
+            let end_of = |page| self.stats(page).card_end;
+            let start = page.checked_sub(1).map_or(0, end_of);
+            Span { start: self.header.cards.wrapping_add(start), len: end_of(page).saturating_sub(start) }
+        };
+        let spans: Vec<_> = pages.iter().map(span).collect();
+        let decode = |bytes| {
+            let card: Card = file::decode(bytes)?;
+            Ok(Card { url: [self.header.url_prefix.as_str(), &card.url].concat(), ..card })
+        };
+        file::pieces(&self.file.gather(&spans)?, &spans).map(decode).collect()
     }
 
     pub fn card(&self, page: u32) -> Result<Card> {
-        self.file.record(self.stats(page).card)
+        self.cards(&[page])?.pop().ok_or(Error::Damaged)
     }
 
-    fn inflated(&self, span: Span, wanted: Option<usize>) -> Result<Vec<u8>> {
-        let dictionary = self.dictionary.get_or_init(|| self.file.bytes(self.header.dictionary));
-        self.file.inflated(span, dictionary.as_ref().map_err(Error::clone)?, wanted)
-    }
-
-    pub fn contents(&self, card: &Card) -> Result<Contents> {
-        Ok(Contents {
-            end: card.contents.start,
-            ..crate::file::decode(&self.inflated(card.contents, None)?)?
-        })
-    }
-
-    /// A byte range of a page's Markdown.
-    pub fn text(&self, contents: &Contents, range: Range<u32>) -> Result<String> {
-        let (start, end, mut bytes) = (range.start as usize, range.end as usize, Vec::new());
-        let mut at = contents.chunks.iter().fold(contents.end, |end, size| end.wrapping_sub(*size));
-        for (number, &len) in contents.chunks.iter().enumerate().take(end.div_ceil(CHUNK)) {
-            if number >= start / CHUNK {
-                bytes.append(
-                    &mut self.inflated(Span { start: at, len }, Some(CHUNK.min(end - number * CHUNK)))?,
-                );
-            }
-            at = at.wrapping_add(len);
-        }
-        let wanted = bytes.get(start % CHUNK..start % CHUNK + end.saturating_sub(start));
-        let wanted = wanted.ok_or(Error::Damaged)?;
-        // A range may cut a character, but seldom does, and the lossy conversion is the slower.
-        Ok(String::from_utf8(wanted.into()).unwrap_or_else(|_| String::from_utf8_lossy(wanted).into()))
+    pub fn text<'a>(&'a self, card: &'a Card) -> Text<'a> {
+        Text::new(&self.file, self.header.dictionary, card)
     }
 }

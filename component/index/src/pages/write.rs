@@ -1,48 +1,35 @@
 //! Joins shards into one index file.
 
-use super::{Card, FIELDS, Header, Shard, put_varint};
-use crate::file::Writer;
-use crate::{text, urls};
+use super::postings::Encoder;
+use super::{Card, FIELDS, Header, INLINE_PAGES, Posting, Shard, Word};
+use crate::file::{self, Writer};
+use crate::table::Table;
+use crate::{text, urls, varint};
 use std::collections::HashMap;
 
 /// A page that claims more codes than this is the catch-all for those that have no page.
 const MAX_CODES: usize = 150;
 
+/// What the shards have of one spelling, as a word and as a term.
 #[derive(Default)]
 struct Joined {
-    pages: u32,
-    last: u32,
-    postings: Vec<u8>,
-    positions: Vec<u8>,
+    /// Its pages are those with it in any case, and its breaks are the commonest spelling's.
+    word: Word,
+    commonest: u32,
+    term: Encoder,
 }
 
 /// `redirects` pairs each moved page's old URL with its new one. `dictionary` is the shards'.
 pub fn write(shards: Vec<Shard>, dictionary: &[u8], redirects: &[(String, String)]) -> Vec<u8> {
-    let mut file = Writer::default();
-    let mut terms = HashMap::<String, Joined>::new();
-    // For each word: pages with it in any case, and the commonest camel-case spelling's pages and breaks.
-    let mut words = HashMap::<String, (u32, u32, u64)>::new();
-    let (mut stats, mut vectors, mut totals, mut keys) =
-        (Vec::new(), Vec::new(), [(0, 0); FIELDS], Vec::new());
+    let (mut file, mut vocabulary, url_prefix) = (Writer::default(), HashMap::new(), url_prefix(&shards));
+    let (mut stats, mut vectors, mut cards, mut keys) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut totals, mut areas) = ([(0, 0); FIELDS], Vec::<(u32, u16)>::new());
     // Claims to a code: the lower the rank, the more surely the page is about it.
     let mut claims = Vec::new();
-    for shard in shards {
-        let base = keys.len() as u32;
-        for term in shard.terms.into_iter().filter(|term| term.pages > 0) {
-            let joined = terms.entry(term.text).or_default();
-            put_varint(&mut joined.postings, base + term.first - joined.last);
-            joined.postings.extend(term.postings);
-            joined.positions.extend(term.positions);
-            (joined.pages, joined.last) = (joined.pages + term.pages, base + term.last);
-        }
-        for (word, number) in shard.spelling_numbers {
-            let (pages, breaks) = (shard.spellings[number].pages, text::camel_breaks(&word));
-            let seen = words.entry(text::fold(&word)).or_default();
-            seen.0 += pages;
-            (seen.1, seen.2) = (seen.1, seen.2).max((pages, breaks));
-        }
+    for mut shard in shards {
+        join(&mut shard, keys.len() as u32, &mut vocabulary);
         for mut analysed in shard.pages {
-            let (page, number) = (analysed.page, keys.len() as u64);
+            let (page, number) = (analysed.page, keys.len() as u32);
             claims.extend(text::diagnostic_codes(&page.title).map(|code| (0, code, number)));
             claims.extend(
                 page.codes
@@ -52,18 +39,19 @@ pub fn write(shards: Vec<Shard>, dictionary: &[u8], redirects: &[(String, String
                     .map(|code| (1, code, number)),
             );
             claims.extend(analysed.codes.into_iter().map(|code| (3, code, number)));
-            file.bytes(&analysed.text);
-            let contents = file.bytes(&analysed.contents);
             keys.push((urls::key(&page.url), number));
-            let (url, title, versions) = (page.url, page.title, page.versions);
-            analysed.stats.card = file.record(&Card {
-                url,
-                title,
-                versions,
+            areas.pop_if(|run| run.1 == analysed.areas);
+            areas.push((number + 1, analysed.areas));
+            cards.extend(file::encode(&Card {
+                url: page.url[url_prefix.len()..].into(),
+                versions: page.versions,
                 section_starts: analysed.section_starts,
                 links: page.links,
-                contents,
-            });
+                start: file.end(),
+                chunks: analysed.chunks.iter().map(|chunk| file.bytes(chunk).len).collect(),
+                contents_len: analysed.contents_len,
+            }));
+            analysed.stats.card_end = cards.len() as u32;
             analysed.stats.write(&mut stats);
             vectors.extend(analysed.vector.to_bytes());
             for (total, length) in totals.iter_mut().zip(analysed.stats.lengths) {
@@ -75,38 +63,75 @@ pub fn write(shards: Vec<Shard>, dictionary: &[u8], redirects: &[(String, String
         let new = urls::key(new);
         if let Ok(page) = keys.binary_search_by(|(key, _)| key.cmp(&new)) {
             let name = old.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            claims.extend(text::diagnostic_codes(name).map(|code| (2, code, page as u64)));
+            claims.extend(text::diagnostic_codes(name).map(|code| (2, code, page as u32)));
         }
     }
     claims.sort();
 
-    // Sorted, so that the same pages give the same file.
-    let mut terms: Vec<_> = terms.into_iter().collect();
-    terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let terms = terms.into_iter().map(|(term, joined)| {
-        let mut head = Vec::new();
-        put_varint(&mut head, joined.pages);
-        put_varint(&mut head, joined.postings.len() as u32);
-        let start = file.bytes(&head).start;
-        file.bytes(&joined.postings);
-        file.bytes(&joined.positions);
-        (term, u64::from(start))
-    });
-    let terms = terms.collect();
-    let words = words.into_iter().filter(|(word, _)| word.starts_with(|c: char| c.is_ascii_lowercase()));
-    let words = words.map(|(word, (pages, _, breaks))| (word, breaks << 16 | u64::from(pages.min(0xffff))));
-    let redirects = redirects.iter().map(|(old, new)| (urls::key(old), file.record(new).into())).collect();
+    let redirects: Vec<_> = redirects.iter().map(|(old, new)| (urls::key(old), file.record(new))).collect();
     let header = Header {
         pages: keys.len() as u32,
         totals,
+        areas,
         dictionary: file.bytes(dictionary),
         vectors: file.bytes(&vectors).start,
+        cards: file.bytes(&cards).start,
         stats: file.bytes(&stats),
-        terms: file.map(terms),
-        words: file.map(words.collect()),
-        urls: file.map(keys),
-        redirects: file.map(redirects),
-        codes: file.map(claims.into_iter().map(|(_, code, page)| (code, page)).collect()),
+        url_prefix,
+        vocabulary: write_vocabulary(&mut file, vocabulary),
+        urls: Table::of(&mut file, keys),
+        redirects: Table::of(&mut file, redirects),
+        codes: Table::of(&mut file, claims.into_iter().map(|(_, code, page)| (code, page))),
     };
     file.finish(&header)
+}
+
+fn url_prefix(shards: &[Shard]) -> String {
+    let mut urls = shards.iter().flat_map(|shard| &shard.pages).map(|analysed| &analysed.page.url);
+    let mut prefix = urls.next().cloned().unwrap_or_default();
+    for url in urls {
+        while !url.starts_with(&prefix) {
+            prefix.pop();
+        }
+    }
+    prefix
+}
+
+/// Takes a shard's words and terms. `base` is the number of its first page.
+fn join(shard: &mut Shard, base: u32, vocabulary: &mut HashMap<String, Joined>) {
+    for term in shard.terms.drain(..).filter(|term| !term.postings.is_empty()) {
+        let encoder = &mut vocabulary.entry(term.text).or_default().term;
+        let (mut postings, mut gaps, mut page) = (&term.postings[..], &term.gaps[..], base);
+        while let Some(posting) = Posting::take(&mut postings, page) {
+            page = posting.page;
+            let own = (0..posting.positions).map_while(|_| varint::take(&mut gaps));
+            encoder.add(&posting, own, shard.pages[(page - base) as usize].stats.words);
+        }
+    }
+    for (spelling, number) in shard.spelling_numbers.drain() {
+        let folded = text::fold(&spelling);
+        if folded.starts_with(|c: char| c.is_ascii_lowercase()) {
+            let Joined { word, commonest, .. } = vocabulary.entry(folded).or_default();
+            let pages = shard.spellings[number].pages;
+            word.pages += pages;
+            (*commonest, word.breaks) = (*commonest, word.breaks).max((pages, text::camel_breaks(&spelling)));
+        }
+    }
+}
+
+fn write_vocabulary(file: &mut Writer, vocabulary: HashMap<String, Joined>) -> Table {
+    // Sorted, so that the same pages give the same file.
+    let mut sorted: Vec<_> = vocabulary.into_iter().collect();
+    sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let entry = |(text, Joined { word, term, .. })| {
+        let (mut value, Encoder { pages, postings, positions, .. }) = (file::encode(&word), term);
+        if pages > 0 {
+            value.extend(file::encode(&(pages, postings.len() as u32)));
+            let both = [postings, positions].concat();
+            value.extend(if pages > INLINE_PAGES { file::encode(&file.bytes(&both).start) } else { both });
+        }
+        (text, value)
+    };
+    let entries = sorted.into_iter().map(entry).collect();
+    Table::write(file, entries)
 }
