@@ -3,8 +3,9 @@
 use super::{Cancellable, Envelope, Service, places, stop_signal, unless_cancelled};
 use crate::options::Config;
 use anyhow::Result;
+use futures_util::FutureExt;
 use mcp::MAX_MESSAGE;
-use std::io::{BufRead, Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::Arc;
 use tokio::sync::{Semaphore, mpsc};
 
@@ -60,7 +61,7 @@ where
     let (tokio, waiting, calls) =
         (tokio::runtime::Handle::current(), free.clone(), Arc::new(Cancellable::default()));
     std::thread::spawn(move || {
-        let (_ended, mut input) = (ended, std::io::stdin().lock());
+        let (_ended, _context, mut input) = (ended, tokio.enter(), BufReader::new(std::io::stdin().lock()));
         while let Some(line) = next_line(&mut input) {
             let Some(line) = line else {
                 send(mcp::rpc::too_large().to_string().into());
@@ -74,10 +75,16 @@ where
                 let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else { break };
                 let registered = envelope.id.as_ref().map(|id| calls.register(id.to_string()));
                 let reply = unless_cancelled(registered, answer(line, envelope));
-                tokio.spawn(async move {
+                let mut call = Box::pin(async move {
                     send(reply.await.unwrap_or_default());
                     drop(place);
                 });
+                // A lone call starts here, which spares it a change of thread and of core. It moves on
+                // when it waits, or has used its time slice.
+                let is_alone = input.buffer().is_empty() && waiting.available_permits() + 1 == places;
+                if !is_alone || (&mut call).now_or_never().is_none() {
+                    tokio.spawn(call);
+                }
             }
         }
     });
