@@ -76,14 +76,11 @@ def warm_up_queries(work: Workspace) -> list[str]:
 
 
 def stdio_medians(work: Workspace) -> tuple[float, float]:
-    """The median search and the median `ping`, from the middle one of three processes."""
-    rounds, warm_up = [], searches(warm_up_queries(work))
-    for _ in range(1 if work.is_quick else 3):
-        with stdio(work.command(work.whole_library, "--stdio"), work.home) as client:
-            client.median(warm_up)
-            taken = client.median(searches(work.queries), '"results":[')
-            rounds.append((taken, client.median([Request("ping", {})] * len(work.queries))))
-    return sorted(rounds)[len(rounds) // 2]
+    """The median search and the median `ping` of a new process."""
+    with stdio(work.command(work.whole_library, "--stdio"), work.home) as client:
+        client.median(searches(warm_up_queries(work)))
+        taken = client.median(searches(work.queries), '"results":[')
+        return taken, client.median([Request("ping", {})] * len(work.queries))
 
 
 def search(work: Workspace) -> Iterator[Row]:
@@ -95,7 +92,8 @@ def search(work: Workspace) -> Iterator[Row]:
             began = time.perf_counter()
             fts5.search(pages, query)
             times.append((time.perf_counter() - began) * 1000)
-    peer, (ours, _) = f"SQLite {sqlite3.sqlite_version} FTS5, in process", stdio_medians(work)
+    peer = f"SQLite {sqlite3.sqlite_version} FTS5, in process"
+    ours = median(stdio_medians(work)[0] for _ in range(1 if work.is_quick else 3))
     yield versus("Median search over stdio", "ms", ours, peer, median(times), TEN_TIMES_FASTER)
 
 
@@ -155,9 +153,14 @@ def native(work: Workspace) -> Iterator[Row]:
         yield skipped(measure, "--native")
         return
     command = [work.options.native, work.whole_library, work.query_file]
-    theirs = median(json.loads(run(command, work.home))["median_ms"] for _ in range(3))
-    (taken, ping), target = stdio_medians(work), Target("1.5 or less", most=1.5)
-    yield versus(measure, "ms", taken - ping, "The same crates, native", theirs, target)
+    # In turns, since the machine's speed drifts.
+    turns = [
+        (stdio_medians(work), json.loads(run(command, work.home))["median_ms"])
+        for _ in range(1 if work.is_quick else 15)
+    ]
+    ours, theirs = median(taken - ping for (taken, ping), _ in turns), median(t for _, t in turns)
+    target = Target("1.5 or less", most=1.5)
+    yield versus(measure, "ms", ours, "The same crates, native", theirs, target)
 
 
 def gateway(work: Workspace) -> Iterator[Row]:
