@@ -1,11 +1,12 @@
 //! `lookup_dotnet_api`: chooses the sets that fit the version, resolves the name, and asks Learn for
 //! what the library lacks.
 
+mod live;
 mod name;
 mod resolve;
 mod show;
 
-use crate::fetch::{Document, address};
+use crate::fetch::Document;
 use crate::library::{View, provenance};
 use crate::query::{Query, privacy};
 use crate::version::{Target, Version};
@@ -60,6 +61,13 @@ fn resolvers<'a>(library: &View<'a>, version: Version) -> (Resolver<'a>, Resolve
     (active, others)
 }
 
+/// The warning for an API that only the sets of other versions have.
+fn not_available(name: &str, found: &Match, active: &Resolver, version: Version) -> String {
+    let own = active.0.iter().find(|(set, _)| package_id(set) == package_id(found.set));
+    let own = own.map_or(version.to_string(), |(set, _)| show::package(set));
+    format!("NOT AVAILABLE in {own}: `{name}` is missing there. This is from {}.", show::package(found.set))
+}
+
 fn candidates(intro: &str, mut lines: Vec<String>) -> String {
     let more = lines.len().saturating_sub(MAX_CANDIDATES);
     lines.truncate(MAX_CANDIDATES);
@@ -84,7 +92,7 @@ fn candidate_lines(matches: &mut [Match]) -> Vec<String> {
     matches.iter().map(line).collect()
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
     pub fn lookup(&self, written: &str) -> Result<String, Failure> {
         let written = checked("name", written)?;
         let name = Name::parse(written).ok_or_else(|| {
@@ -97,14 +105,7 @@ impl Call<'_> {
         let has_pack = active.0.iter().any(|(set, _)| pack_version(set) == Some(version));
         if matches.is_empty() {
             matches = others.resolve(&name);
-            if let Some(found) = matches.first() {
-                let own = active.0.iter().find(|(set, _)| package_id(set) == package_id(found.set));
-                let own = own.map_or(version.to_string(), |(set, _)| show::package(set));
-                notes.push(format!(
-                    "NOT AVAILABLE in {own}: `{dotted}` is missing there. This is from {}.",
-                    show::package(found.set)
-                ));
-            }
+            notes.extend(matches.first().map(|found| not_available(&dotted, found, &active, version)));
         }
         let lacks_version = !has_pack
             && self.target.is_chosen
@@ -133,12 +134,7 @@ impl Call<'_> {
                 let mut document =
                     self.api_page(found, [&active, &others], &self.target).map_err(unreadable)?;
                 document.notes.splice(..0, notes);
-                paging::reply(
-                    &document.header(&self.target),
-                    &document.markdown,
-                    1,
-                    &format!("`url` {OWN_URL}{}", show::slug(&found.head.id)),
-                )
+                self.first_part(&document, &format!("`url` {OWN_URL}{}", show::slug(&found.head.id)))
             }
             several => {
                 let intro =
@@ -148,6 +144,12 @@ impl Call<'_> {
                 Ok(candidates(&intro, candidate_lines(several)))
             }
         }
+    }
+
+    /// `url` says how to fetch the rest.
+    fn first_part(&self, document: &Document, url: &str) -> Result<String, Failure> {
+        let version = if self.target.is_argument { "the same `version`, " } else { "" };
+        paging::reply(&document.header(&self.target), &document.markdown, 1, &format!("{version}{url}"))
     }
 
     fn may_send(&self, written: &str, dotted: &str) -> bool {
@@ -248,97 +250,17 @@ impl Call<'_> {
     /// The library's page for the last segment of a reference URL.
     pub(crate) fn api_by_id(&self, slug: &str, target: &Target) -> Option<Document> {
         let (active, others) = resolvers(&self.library, target.version);
-        let names = segments(&slug.replace(".-ctor", ".#ctor").replace('-', "`"));
-        let found = [&active, &others]
-            .into_iter()
-            .flat_map(|sets| sets.ending_in(&names))
-            .find(|found| show::slug(&found.head.id) == slug)?;
-        self.api_page(&found, [&active, &others], target).ok()
-    }
-
-    /// `known` is the library's answer for another version. `None` if Learn has no such API.
-    fn lookup_on_learn(
-        &self,
-        name: &Name,
-        known: Option<&Match>,
-        wait: std::time::Duration,
-    ) -> Result<Option<String>, learn::Error> {
-        let (learn, dotted) = (&self.docs.learn, name.dotted());
-        let url = match known {
-            Some(found) => show::url(found.set, &found.head),
-            None => {
-                // A variable's name is the user's own, and no use to Learn.
-                let first = name
-                    .parts
-                    .iter()
-                    .rposition(|part| part.text.starts_with(|c: char| c.is_lowercase() || c == '_'));
-                let is_variable =
-                    first.is_some_and(|at| at + 1 < name.parts.len()) && dotted.contains(char::is_uppercase);
-                let parts = if is_variable { &name.parts[name.parts.len() - 1..] } else { &name.parts[..] };
-                let mut wanted = name::lower(parts);
-                let mut asked = Name { parts: parts.to_vec(), ..name.clone() }.dotted().replace(".#ctor", "");
-                if let Some(last) =
-                    wanted.last_mut().filter(|last| name.is_attribute && !last.ends_with("attribute"))
-                {
-                    *last += "attribute";
-                    asked += "Attribute";
-                }
-                let mut rows = match learn.api_rows(&asked, wait) {
-                    Err(learn::Error::NotFound) => Vec::new(),
-                    rows => rows?,
-                };
-                let slug = |row: &learn::ApiRow| {
-                    urls::key(&row.url)
-                        .trim_end_matches('/')
-                        .rsplit('/')
-                        .next()
-                        .unwrap_or_default()
-                        .to_owned()
-                };
-                rows.retain(|row| {
-                    segments(&slug(row).replace(".-ctor", ".#ctor").replace('-', "`")).ends_with(&wanted)
-                });
-                let is_type = |row: &learn::ApiRow| index::api::is_type(&row.kind);
-                if rows.iter().any(is_type) {
-                    rows.retain(is_type);
-                }
-                rows.sort_by_key(slug);
-                rows.dedup_by_key(|row| slug(row));
-                let id = || {
-                    name.parts
-                        .iter()
-                        .map(|part| {
-                            part.arity.map_or(part.text.clone(), |arity| format!("{}`{arity}", part.text))
-                        })
-                        .collect::<Vec<_>>()
-                        .join(".")
-                };
-                match &rows[..] {
-                    [row] => row.url.clone(),
-                    [] if matches!(wanted[0].as_str(), "system" | "microsoft") => doc_id::url(&id()),
-                    [] => return Ok(None),
-                    _ => {
-                        let lines = rows
-                            .iter()
-                            .map(|row| format!("- `{}` ({}): {}", row.name, row.kind, row.url))
-                            .collect();
-                        return Ok(Some(candidates(
-                            &format!(
-                                "Source: Microsoft Learn, live\n{}\n`{dotted}` could be any of these.",
-                                self.target.note()
-                            ),
-                            lines,
-                        )));
-                    }
-                }
-            }
+        let names = segments(&show::id_of(slug));
+        let find = |sets: &Resolver<'a>| {
+            sets.ending_in(&names).into_iter().find(|found| show::slug(&found.head.id) == slug)
         };
-        match address(&url).map(|url| learn.page(&url, &self.target, None, wait)) {
-            None | Some(Err(learn::Error::NotFound)) => Ok(None),
-            Some(page) => page.map(|page| {
-                paging::reply(&page.header(&self.target), &page.markdown, 1, "the `url` above").ok()
-            }),
+        let (found, is_available) =
+            find(&active).map(|found| (found, true)).or_else(|| Some((find(&others)?, false)))?;
+        let mut document = self.api_page(&found, [&active, &others], target).ok()?;
+        if !is_available {
+            document.notes.insert(0, not_available(&found.head.name, &found, &active, target.version));
         }
+        Some(document)
     }
 
     /// For a search that names an API: its reference page, and the place among the results to give it.

@@ -29,7 +29,7 @@ impl Match<'_> {
 pub struct Resolver<'a>(pub Vec<(&'a Set, &'a ApiSet)>);
 
 /// Keeps the matches that pass, unless none does.
-fn prefer<'a>(matches: &mut Vec<Match<'a>>, test: impl Fn(&Match<'a>) -> bool) {
+pub fn prefer<T>(matches: &mut Vec<T>, test: impl Fn(&T) -> bool) {
     if matches.iter().any(&test) {
         matches.retain(test);
     }
@@ -40,6 +40,19 @@ fn names(id: &str) -> impl Iterator<Item = (&str, usize)> {
     id.rsplit('.').map(|name| {
         name.split_once('`').map_or((name, 0), |(name, arity)| (name, arity.parse().unwrap_or(0)))
     })
+}
+
+/// Whether an ID has as many type parameters as each part was written with.
+pub fn fits_arity(id: &str, is_type: bool, parts: &[Part]) -> bool {
+    parts.iter().rev().zip(names(id)).enumerate().all(|(from_end, (part, (_, arity)))| {
+        // A method's own arity is no part of its ID.
+        part.arity.is_none_or(|written| written == arity || (arity == 0 && !is_type && from_end == 0))
+    })
+}
+
+/// `Task` is not `Task<T>`, though `List` is `List<T>` for want of another.
+pub fn has_plain_twin(id: &str, all: &[String]) -> bool {
+    id.contains('`') && all.iter().any(|other| !other.contains('`') && segments(other) == segments(id))
 }
 
 impl<'a> Resolver<'a> {
@@ -67,31 +80,15 @@ impl<'a> Resolver<'a> {
     fn spelt(&self, parts: &[Part], is_owner: bool) -> Vec<Match<'a>> {
         let mut matches = self.ending_in(&lower(parts));
         matches.retain(|found| !is_owner || found.is_type());
-        let agrees = |found: &Match, test: &dyn Fn(&Part, &str, usize) -> bool| {
-            parts.iter().rev().zip(names(&found.head.id)).all(|(part, (name, arity))| test(part, name, arity))
-        };
-        // A method's own arity is no part of its ID.
+        prefer(&mut matches, |found| fits_arity(&found.head.id, found.is_type(), parts));
         prefer(&mut matches, |found| {
-            agrees(found, &|part, _, arity| {
-                part.arity.is_none_or(|written| {
-                    written == arity
-                        || (arity == 0 && !found.is_type() && std::ptr::eq(part, &parts[parts.len() - 1]))
-                })
-            })
+            parts.iter().rev().zip(names(&found.head.id)).all(|(part, (name, _))| part.text == name)
         });
-        prefer(&mut matches, |found| agrees(found, &|part, name, _| part.text == name));
         prefer(&mut matches, |found| names(&found.head.id).count() == parts.len());
         prefer(&mut matches, |found| found.head.kind != "namespace");
         prefer(&mut matches, |found| found.head.name.split('.').count() <= parts.len());
-        // `Task` is not `Task<T>`, though `List` is `List<T>` for want of another.
-        let has_plain_twin = |found: &Match, all: &[Match]| {
-            found.head.id.contains('`')
-                && all.iter().any(|other| {
-                    !other.head.id.contains('`') && segments(&other.head.id) == segments(&found.head.id)
-                })
-        };
-        let all = matches.clone();
-        matches.retain(|found| !has_plain_twin(found, &all));
+        let ids: Vec<_> = matches.iter().map(|found| found.head.id.clone()).collect();
+        matches.retain(|found| !has_plain_twin(&found.head.id, &ids));
         matches
     }
 

@@ -26,6 +26,11 @@ pub fn slug(id: &str) -> String {
     doc_id::url(id).rsplit('/').next().unwrap_or_default().into()
 }
 
+/// The ID that a slug stands for, in lower case.
+pub fn id_of(slug: &str) -> String {
+    slug.replace(".-ctor", ".#ctor").replace('-', "`")
+}
+
 pub fn package(set: &Set) -> String {
     set.package.as_ref().map_or(set.name.clone(), |package| {
         let framework =

@@ -1,0 +1,88 @@
+//! Looks an API up on Learn.
+
+use super::name::{self, Name, Part};
+use super::resolve::{Match, fits_arity, has_plain_twin, prefer};
+use super::{candidates, show};
+use crate::Call;
+use crate::fetch::address;
+use crate::learn::{self, ApiRow};
+use index::api::{is_type, segments};
+use index::{doc_id, urls};
+use std::time::Duration;
+
+/// The parts of a name that Learn is asked for.
+fn public_parts(name: &Name) -> Vec<Part> {
+    // A variable's name is the user's own, and no use to Learn.
+    let last = name.parts.len() - 1;
+    let first =
+        name.parts.iter().rposition(|part| part.text.starts_with(|c: char| c.is_lowercase() || c == '_'));
+    let is_variable = first.is_some_and(|at| at < last) && name.dotted().contains(char::is_uppercase);
+    let mut parts = name.parts[if is_variable { last } else { 0 }..].to_vec();
+    if let Some(part) = parts.last_mut()
+        && name.is_attribute
+        && !part.text.to_lowercase().ends_with("attribute")
+    {
+        part.text += "Attribute";
+    }
+    parts
+}
+
+/// The rows that these parts may mean, each after its ID in lower case.
+fn narrowed(rows: Vec<ApiRow>, parts: &[Part]) -> Vec<(String, ApiRow)> {
+    let id = |row: &ApiRow| show::id_of(urls::key(&row.url).rsplit('/').nth(1).unwrap_or_default());
+    let mut rows: Vec<_> = rows.into_iter().map(|row| (id(&row), row)).collect();
+    rows.retain(|(id, _)| segments(id).ends_with(&name::lower(parts)));
+    rows.sort_by(|a, b| a.0.cmp(&b.0));
+    rows.dedup_by(|later, first| later.0 == first.0);
+    prefer(&mut rows, |(_, row)| is_type(&row.kind));
+    prefer(&mut rows, |(id, row)| fits_arity(id, is_type(&row.kind), parts));
+    let ids: Vec<_> = rows.iter().map(|(id, _)| id.clone()).collect();
+    rows.retain(|(id, _)| !has_plain_twin(id, &ids));
+    rows
+}
+
+impl Call<'_> {
+    /// `known` is the library's answer for another version. `None` if Learn has no such API.
+    pub(super) fn lookup_on_learn(
+        &self,
+        name: &Name,
+        known: Option<&Match>,
+        wait: Duration,
+    ) -> Result<Option<String>, learn::Error> {
+        let (learn, parts) = (&self.docs.learn, public_parts(name));
+        let url = match known {
+            Some(found) => show::url(found.set, &found.head),
+            None => {
+                let asked = Name { parts: parts.clone(), ..name.clone() }.dotted().replace(".#ctor", "");
+                let rows = match learn.api_rows(&asked, wait) {
+                    Err(learn::Error::NotFound) => Vec::new(),
+                    rows => narrowed(rows?, &parts),
+                };
+                let with_arity = |part: &Part| {
+                    part.arity.map_or(part.text.clone(), |arity| format!("{}`{arity}", part.text))
+                };
+                match &rows[..] {
+                    [(_, row)] => row.url.clone(),
+                    [] if matches!(parts[0].text.to_lowercase().as_str(), "system" | "microsoft") => {
+                        doc_id::url(&name.parts.iter().map(with_arity).collect::<Vec<_>>().join("."))
+                    }
+                    [] => return Ok(None),
+                    _ => {
+                        let (note, dotted) = (self.target.note(), name.dotted());
+                        let intro = format!(
+                            "Source: Microsoft Learn, live\n{note}\n`{dotted}` could be any of these."
+                        );
+                        let lines = rows
+                            .iter()
+                            .map(|(_, row)| format!("- `{}` ({}): {}", row.name, row.kind, row.url));
+                        return Ok(Some(candidates(&intro, lines.collect())));
+                    }
+                }
+            }
+        };
+        match address(&url).map(|url| learn.page(&url, &self.target, None, wait)) {
+            None | Some(Err(learn::Error::NotFound)) => Ok(None),
+            Some(page) => page.map(|page| self.first_part(&page, "the `url` above").ok()),
+        }
+    }
+}
