@@ -77,14 +77,18 @@ impl<'a> View<'a> {
         self.sets().filter(is_own).map(|set| (set.name.as_str(), set.base_url.as_str())).collect()
     }
 
-    /// A note for each set that was needed and could not be read.
-    pub fn faults(&self) -> Vec<String> {
-        let fault = |&number: &usize| {
+    /// Each set that was needed and could not be read, with the reason.
+    pub fn unread(&self) -> impl Iterator<Item = (&'a Set, String)> {
+        self.numbers.iter().filter_map(|&number| {
             let (set, opened) = &self.library.sets[number];
-            let reason = set.fault.clone().or_else(|| Some(opened.get()?.as_ref().err()?.to_string()))?;
-            (reason != INDEXING).then(|| format!("The set `{}` was left out: {reason}.", set.name))
-        };
-        self.numbers.iter().filter_map(fault).collect()
+            Some((set, set.fault.clone().or_else(|| Some(opened.get()?.as_ref().err()?.to_string()))?))
+        })
+    }
+
+    /// A note for each of those that will stay so.
+    pub fn faults(&self) -> Vec<String> {
+        let lasting = self.unread().filter(|(_, reason)| reason != INDEXING);
+        lasting.map(|(set, reason)| format!("The set `{}` was left out: {reason}.", set.name)).collect()
     }
 
     pub fn is_indexing(&self) -> bool {

@@ -9,11 +9,17 @@ wit_bindgen::generate!({
 
 use exports::dotnet_docs::server::exchange::{Guest, Request, Response};
 use std::sync::atomic::{AtomicU32, Ordering};
+use waki::bindings::wasi::http::types::Fields;
 
 struct Probe;
 export!(Probe);
 
 static CALLS: AtomicU32 = AtomicU32::new(0);
+
+fn leak_handles(count: usize) -> Vec<u8> {
+    (0..count).for_each(|_| std::mem::forget(Fields::new()));
+    b"done".into()
+}
 
 impl Guest for Probe {
     fn respond(request: Request) -> Response {
@@ -31,6 +37,8 @@ impl Guest for Probe {
             "hoard" => loop {
                 std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)).leak();
             },
+            "leave a handle" => leak_handles(1),
+            "hoard handles" => leak_handles(1000),
             url => match waki::Client::new().get(url).send() {
                 Ok(reply) => format!(
                     "{} {}",

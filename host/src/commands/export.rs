@@ -71,9 +71,11 @@ pub fn run(mut config: Config, output: &Path) -> Result<()> {
     if let Some((lent, fault)) = sets.iter().find_map(|lent| Some((lent, lent.fault()?))) {
         bail!("the set `{}` cannot be exported: {fault}", lent.stored.set.name);
     }
-    let described = serde_json::to_vec(&sets.iter().map(|lent| &lent.stored.set).collect::<Vec<_>>())?;
-    let files: Vec<_> =
-        [settings.as_bytes(), &described].into_iter().chain(sets.iter().map(|lent| lent.bytes())).collect();
+    let described = crate::library::describe(&sets);
+    let files: Vec<_> = [settings.as_bytes(), described.as_bytes()]
+        .into_iter()
+        .chain(sets.iter().map(|lent| lent.bytes()))
+        .collect();
     let exported = plug(COMPONENT.to_vec(), provider(&files)?)?;
     write_atomically(output, &exported)?;
     let (path, size) = (output.display(), exported.len() as f64 / f64::from(1 << 20));

@@ -6,4 +6,4 @@ mod shelf;
 pub mod store;
 pub mod sync;
 
-pub use shelf::{Lent, Shelf, Snapshot};
+pub use shelf::{Lent, Shelf, Snapshot, describe};

@@ -57,10 +57,9 @@ impl Lent {
     }
 }
 
-impl Snapshot {
-    pub fn describe(&self) -> String {
-        serde_json::json!(self.sets.iter().map(|lent| &lent.stored.set).collect::<Vec<_>>()).to_string()
-    }
+/// What `library.sets` tells the component.
+pub fn describe(sets: &[Arc<Lent>]) -> String {
+    serde_json::json!(sets.iter().map(|lent| &lent.stored.set).collect::<Vec<_>>()).to_string()
 }
 
 pub struct Shelf {
@@ -167,6 +166,8 @@ impl Shelf {
             Err(_) => sets.push(unlisted(Set {
                 name: "library".into(),
                 base_url,
+                // It may list private sets.
+                private: true,
                 fault: Some("its manifest cannot be read; `dotnet-docs doctor` says why".into()),
                 ..Set::default()
             })),

@@ -1,7 +1,7 @@
 //! All that a guest is given.
 
 use crate::gate::Gate;
-use crate::library::Snapshot;
+use crate::library::{Snapshot, describe};
 use crate::sandbox::Sandbox;
 use dotnet_docs::server::{gate, library};
 use std::sync::Arc;
@@ -14,11 +14,15 @@ wasmtime::component::bindgen!({ path: "../wit", world: "hosted", exports: { defa
 
 /// What edge runtimes commonly allow, so that the host is no more lenient than they are.
 const MAX_MEMORY: usize = 128 << 20;
+/// Guest memory never shrinks, so an instance that one large call has grown past this is dropped.
+const MAX_IDLE_MEMORY: usize = 48 << 20;
+/// The host holds a request or a reply for each, outside the memory cap. A call needs a few dozen at most.
+const MAX_HANDLES: usize = 128;
 
 pub struct Imports {
     pub snapshot: Arc<Snapshot>,
     /// The size of the guest's memory.
-    pub memory: usize,
+    memory: usize,
     gate: Arc<Gate>,
     sandbox: Sandbox,
     wasi: WasiCtx,
@@ -30,15 +34,14 @@ impl Imports {
     pub fn new(snapshot: Arc<Snapshot>, gate: Arc<Gate>, sandbox: Sandbox) -> Self {
         // No stdout, which may be the protocol's.
         let wasi = WasiCtx::builder().inherit_stderr().build();
-        Self {
-            snapshot,
-            memory: 0,
-            gate,
-            sandbox,
-            wasi,
-            http: WasiHttpCtx::new(),
-            table: ResourceTable::new(),
-        }
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_HANDLES);
+        Self { snapshot, memory: 0, gate, sandbox, wasi, http: WasiHttpCtx::new(), table }
+    }
+
+    /// A handle that is left open would carry one caller's request into the next call.
+    pub fn is_reusable(&self) -> bool {
+        self.memory <= MAX_IDLE_MEMORY && self.table.is_empty()
     }
 
     pub fn linker(engine: &Engine) -> Result<Linker<Self>> {
@@ -51,7 +54,7 @@ impl Imports {
 
 impl library::Host for Imports {
     fn sets(&mut self) -> String {
-        self.snapshot.describe()
+        describe(&self.snapshot.sets)
     }
 
     fn read(&mut self, set: u32, spans: Vec<library::Span>) -> Vec<u8> {

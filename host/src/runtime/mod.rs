@@ -22,8 +22,6 @@ use wasmtime::{Store, UpdateDeadline};
 const TIME_SLICE: Duration = Duration::from_millis(20);
 /// As many as run at once by default, so that steady load makes no new instance.
 const MAX_IDLE: usize = 64;
-/// Guest memory never shrinks, so an instance that one large call has grown past this is dropped.
-const MAX_IDLE_MEMORY: usize = 48 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -136,7 +134,7 @@ impl Runtime {
             .map_err(|_| Fault::Deadline(self.deadline.as_secs()))?;
         let (guest, value) = outcome.map_err(|error| Fault::Trap(error.root_cause().to_string()))?;
         let mut idle = crate::lock(&self.idle);
-        if idle.len() < MAX_IDLE && guest.store.data().memory <= MAX_IDLE_MEMORY {
+        if idle.len() < MAX_IDLE && guest.store.data().is_reusable() {
             idle.push(guest);
         }
         Ok(value)

@@ -61,11 +61,15 @@ async fn a_name_that_resolves_to_a_private_address_is_refused_unless_the_operato
 }
 
 #[tokio::test]
-async fn a_trap_an_endless_loop_or_exhausted_memory_costs_only_its_call_and_its_instance() {
+async fn a_trap_an_endless_loop_a_leak_or_exhausted_memory_costs_only_its_call_and_its_instance() {
     let runtime = probe(Vec::new());
-    for (order, message) in
-        [("trap", "failed on this call"), ("hoard", "failed on this call"), ("spin", "longer than 2 s")]
-    {
+    for (order, message) in [
+        ("trap", "failed on this call"),
+        ("hoard", "failed on this call"),
+        ("hoard handles", "failed on this call"),
+        ("leave a handle", "done"),
+        ("spin", "longer than 2 s"),
+    ] {
         assert_eq!(
             [tell(&runtime, "count").await, tell(&runtime, "count").await],
             ["1", "2"],

@@ -91,11 +91,11 @@ pub fn names_private(scrubbed: &str, understood: &Query, library: &View) -> bool
     if set_names.is_empty() {
         return false;
     }
-    // Until a private package is read, any name may be one of its own.
-    if library.sets().any(|set| set.private && set.fault.as_deref() == Some(index::manifest::INDEXING)) {
+    let apis: Vec<_> = library.apis().collect();
+    // While a private set is damaged or still being indexed, any name may be one of its own.
+    if library.unread().any(|(set, _)| set.private) {
         return true;
     }
-    let apis: Vec<_> = library.apis().collect();
     let is_private_only = |words: &[String]| {
         let in_pages = |sets: &[(_, &PageSet)]| sets.iter().any(|(_, pages)| has_phrase(pages, words));
         let in_apis = |private| {
