@@ -227,7 +227,12 @@ fn tool(
         path: (*path).into(),
         arguments: arguments.routes,
         body: arguments.body,
-        redact: [options.redact.clone(), listed("x-mcp-redact")?.concat()].concat(),
+        redact: [
+            options.redact.clone(),
+            listed("x-mcp-redact")?.concat(),
+            Vec::from_iter(document.withheld_fields(operation)),
+        ]
+        .concat(),
         max_reply_bytes: options.max_reply_bytes,
     };
     Ok(Ok((

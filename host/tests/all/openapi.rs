@@ -8,6 +8,14 @@ pub fn catalog(machine: &Machine) -> Value {
     serde_json::from_str(&machine.read("catalog.json")).unwrap()
 }
 
+/// Makes a catalog from `api.json`, which must exit with `code`.
+#[track_caller]
+fn generate(machine: &Machine, code: i32, flags: &[&str]) -> String {
+    let command =
+        ["catalog", "generate", "api.json", "-o", "catalog.json", "--base-url", "http://127.0.0.1:1"];
+    machine.exits(code, &[&command, flags].concat())
+}
+
 /// Asserts that a schema has nothing that some client refuses.
 pub fn assert_portable(schema: &Value) {
     assert!(
@@ -28,24 +36,7 @@ pub fn assert_portable(schema: &Value) {
 fn nothing_is_exposed_unless_chosen_and_never_what_is_private() {
     let machine = Machine::new();
     machine.write("api.json", std::fs::read(fixture("orders.json")).unwrap());
-    let generate = |code, flags: &[&str]| {
-        machine.exits(
-            code,
-            &[
-                &[
-                    "catalog",
-                    "generate",
-                    "api.json",
-                    "-o",
-                    "catalog.json",
-                    "--base-url",
-                    "http://127.0.0.1:1",
-                ],
-                flags,
-            ]
-            .concat(),
-        )
-    };
+    let generate = |code, flags: &[&str]| generate(&machine, code, flags);
     check(&generate(2, &[]), &["--include"]);
     check(&generate(2, &["--include", "purgeOrder"]), &["matches no operation"]);
     for pattern in ["getOrder", "reading", "/orders/*", "GET /orders*"] {
@@ -112,22 +103,28 @@ fn a_private_mark_holds_in_every_form_and_a_slip_in_roles_is_an_error() {
     let mut api =
         json!({ "openapi": "3.1.0", "components": { "schemas": { "Secret": { "x-mcp-private": true } } } });
     api["paths"]["/x"]["post"]["requestBody"]["content"]["application/json"]["schema"] = schema;
-    let generate = [
-        "catalog",
-        "generate",
-        "api.json",
-        "-o",
-        "catalog.json",
-        "--all",
-        "--base-url",
-        "http://127.0.0.1:1",
-    ];
-    machine.write("api.json", api.to_string()).run(&generate);
+    generate(machine.write("api.json", api.to_string()), 0, &["--all"]);
     assert_eq!(catalog(&machine)["tools"][0]["inputSchema"]["properties"], json!({ "kept": {} }));
     for (key, value) in [("x-mcp-roles", json!([1001])), ("x-mcp-role", json!(["admin"]))] {
         api["paths"]["/x"]["post"][key] = value;
-        check(&machine.write("api.json", api.to_string()).exits(1, &generate), &[&format!("`{key}`")]);
+        check(&generate(machine.write("api.json", api.to_string()), 1, &["--all"]), &[&format!("`{key}`")]);
     }
+}
+
+#[test]
+fn a_marked_field_of_a_reply_never_reaches_the_model() {
+    let person = json!({ "name": "kept-1", "ssn": "lost", "card": "lost", "pin": "lost", "notes": [{ "text": "lost" }], "boss": { "name": "kept-2", "ssn": "lost" } });
+    let site = Site::new(move |_| json_reply(json!([person])));
+    let schema = |name: &str| json!({ "$ref": format!("#/components/schemas/{name}") });
+    let fields = json!({ "name": {}, "ssn": { "x-mcp-private": true }, "card": { "x-mcp-redact": true }, "notes": { "items": schema("Note") }, "boss": schema("Person") });
+    let mut api = json!({ "openapi": "3.1.0" });
+    api["components"]["schemas"] = json!({ "Person": { "properties": fields, "x-mcp-redact": ["pin"] }, "Note": { "x-mcp-private": true } });
+    api["components"]["responses"]["People"]["content"]["application/json"]["schema"]["items"] =
+        schema("Person");
+    api["paths"]["/people"]["get"]["responses"]["200"]["$ref"] = "#/components/responses/People".into();
+    let machine = Machine::new();
+    sign(machine.write("api.json", api.to_string()), &site, &[]);
+    check(&machine.stdio(&SERVE).text("get_people", json!({})), &["kept-1", "kept-2", "!lost"]);
 }
 
 #[test]
@@ -140,14 +137,7 @@ fn references_that_multiply_give_a_small_catalog() {
     }
     api["paths"]["/x"]["post"]["parameters"] = json!([{ "in": "body", "name": "body", "schema": next(0) }]);
     let machine = Machine::new();
-    machine.write("api.json", api.to_string()).run(&[
-        "catalog",
-        "generate",
-        "api.json",
-        "-o",
-        "catalog.json",
-        "--all",
-    ]);
+    generate(machine.write("api.json", api.to_string()), 0, &["--all"]);
     assert!(machine.read("catalog.json").len() < 20_000);
 }
 
