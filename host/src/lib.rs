@@ -42,14 +42,6 @@ pub fn main() -> ExitCode {
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader of a pipe has what it wanted.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             commands::terminal::complain("error", format_args!("{error:#}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
@@ -76,7 +68,7 @@ async fn run(cli: Cli) -> Result<()> {
         (Some(Command::Completions { shell }), ..) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "dotnet-docs", &mut script);
-            Ok(std::io::stdout().write_all(&script)?)
+            Ok(commands::terminal::print(format_args!("{}", String::from_utf8(script)?.trim_end()))?)
         }
         (None, Some(address), _) => serve::http::run(config, &address).await,
         (None, None, Some(url)) => serve::remote::run(&config, &url).await,

@@ -76,9 +76,15 @@ impl Folder {
         self.files.range(prefix.clone()..).next().is_some_and(|(path, _)| path.starts_with(&prefix))
     }
 
-    /// A path in the case that it has on disk.
+    /// A file's or a folder's path, in the case that it has on disk.
     pub fn spelling(&self, path: &str) -> String {
-        self.files.get(path).map_or_else(|| path.into(), |path| slashed(path))
+        let prefix = format!("{path}/");
+        let inside =
+            || self.files.range(prefix.clone()..).next().filter(|(file, _)| file.starts_with(&prefix));
+        match self.files.get_key_value(path).or_else(inside) {
+            Some((_, file)) => slashed(&file.iter().take(path.split('/').count()).collect::<PathBuf>()),
+            None => path.into(),
+        }
     }
 
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {

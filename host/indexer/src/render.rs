@@ -74,12 +74,13 @@ impl<'a> Site<'a> {
 
     /// The URL of a file, if it is under the content folder.
     pub fn url(&self, path: &str) -> Option<String> {
-        let path = format!("{path}/").strip_prefix(&self.content)?.trim_end_matches('/').to_owned();
-        let page =
-            [".md", ".markdown", ".yml"].iter().find_map(|end| path.strip_suffix(end)).unwrap_or(&path);
-        let page =
-            page.strip_suffix("index").filter(|rest| rest.is_empty() || rest.ends_with('/')).unwrap_or(page);
-        Some(format!("{}{}", self.base_url, utf8_percent_encode(page, PATH)))
+        format!("{path}/").strip_prefix(&self.content)?;
+        // Learn's URLs and our own are in lower case. Another site may tell cases apart.
+        let is_cased = !self.is_public && self.base_url.starts_with("http");
+        let path = if is_cased { self.folder.spelling(path) } else { path.into() };
+        let path = path.split('/').skip(self.content.matches('/').count()).collect::<Vec<_>>().join("/");
+        let page = regex!(r"(?i)(?:(^|/)index)?(?:\.md|\.markdown|\.yml)?$").replace(&path, "$1");
+        Some(format!("{}{}", self.base_url, utf8_percent_encode(&page, PATH)))
     }
 
     /// The files that `target` may mean in `from`. `~/` is the folder of `docfx.json`, which is the

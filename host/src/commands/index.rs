@@ -20,7 +20,9 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
             let mut sets = build(&arguments)?;
             for Built { stored, .. } in &mut sets {
                 let old = before.iter().find(|old| old.set.name == stored.set.name);
-                if arguments.name.is_none() {
+                if arguments.name.as_deref().map(add::set_name).transpose()?.as_ref()
+                    != Some(&stored.set.name)
+                {
                     stored.may_replace(old)?;
                 }
                 // Adding a set again must not show it to more projects than before.
@@ -72,6 +74,10 @@ pub fn shareable(config: &Config) -> Result<(Vec<Arc<Lent>>, String)> {
 fn build(Add { path, name, content, base_url }: &Add) -> Result<Vec<Built>> {
     let whole = dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
     if let Some(sets) = pack::read(path).transpose()? {
+        ensure!(
+            name.is_none() && content.is_none() && base_url.is_none(),
+            Usage("a pack's sets keep their names and URLs, so it takes no --name, --content or --base-url; if one has the name of a set of yours, add yours again under another".into())
+        );
         for Built { stored: Stored { set, .. }, .. } in &sets {
             terminal::print(format_args!("{}: {}, of {}", set.name, items(set), pack::date(set.date)))?;
         }

@@ -9,13 +9,17 @@ use std::io::{self, IsTerminal, Write};
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const LINK: Style = AnsiColor::Blue.on_default();
-pub const CODE: Style = AnsiColor::Cyan.on_default();
+const CODE: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+/// A closed pipe is no error: its reader has what it wanted, and the command still has to finish its work.
 pub fn print(line: Arguments) -> io::Result<()> {
-    writeln!(anstream::stdout(), "{line}")
+    match writeln!(anstream::stdout(), "{line}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 pub fn complain(label: &str, message: Arguments) {

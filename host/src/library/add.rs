@@ -38,18 +38,17 @@ fn files(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> {
 /// Whether a path is assemblies, packages or their XML rather than pages. A package's folder has a
 /// README and a docs folder may have samples, so the more numerous kind decides.
 pub fn is_api(path: &Path) -> bool {
-    let (mut pages, mut binaries, mut xml) = (0, 0, 0);
-    for entry in files(path).take(5000) {
-        pages += usize::from(has_extension(entry.path(), &["md", "markdown"]));
+    let (mut pages, mut binaries, mut built, mut xml) = (0, 0, 0, 0);
+    for entry in files(path) {
         let is_build_output = entry
             .path()
             .strip_prefix(path)
             .is_ok_and(|inner| inner.iter().any(|part| part == "bin" || part == "obj"));
-        binaries +=
-            usize::from(has_extension(entry.path(), &["dll", "nupkg"]) && (!is_build_output || pages == 0));
-        xml += usize::from(has_extension(entry.path(), &["xml"]));
+        let has = |extensions| usize::from(has_extension(entry.path(), extensions));
+        *(if is_build_output { &mut built } else { &mut binaries }) += has(&["dll", "nupkg"]);
+        (pages, xml) = (pages + has(&["md", "markdown"]), xml + has(&["xml"]));
     }
-    path.is_file() || binaries >= pages.max(1) || (pages == 0 && xml > 0)
+    path.is_file() || binaries >= pages.max(1) || (pages == 0 && built + xml > 0)
 }
 
 pub fn pages(root: &Path, name: String, content: &str, base_url: Option<&str>) -> Result<Built> {
@@ -98,7 +97,11 @@ pub fn pages(root: &Path, name: String, content: &str, base_url: Option<&str>) -
 
 /// The set for a package, before it is read.
 pub fn api_set(input: &assemblies::Input, name: Option<&str>) -> Result<Set> {
-    let package = &input.package;
+    let mut package = input.package.clone();
+    // Loose assemblies are known only by their folder's name, which unrelated ones share.
+    if let Some(name) = name.filter(|_| package.version.is_empty()) {
+        package.id = name.into();
+    }
     let name = set_name(
         name.unwrap_or(&[&package.id, &package.version, &package.framework].map(String::as_str).join("-")),
     )?;
@@ -114,7 +117,7 @@ pub fn api_set(input: &assemblies::Input, name: Option<&str>) -> Result<Set> {
         base_url,
         private: !input.is_public,
         date,
-        package: Some(package.clone()),
+        package: Some(package),
         ..Set::default()
     })
 }

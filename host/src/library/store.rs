@@ -27,9 +27,11 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// Refuses to take the place of a team's own pages that merely have the same name.
+    /// Refuses to take the place of a team's own pages or assemblies that merely have the same name.
     pub fn may_replace(&self, old: Option<&Self>) -> Result<()> {
-        match old.filter(|old| old.set.private && old.set.package.is_none() && old.source != self.source) {
+        let is_own =
+            |set: &Set| set.private && set.package.as_ref().is_none_or(|package| package.version.is_empty());
+        match old.filter(|old| is_own(&old.set) && old.source != self.source) {
             Some(Self { set, source, .. }) => Err(crate::Usage(format!("the set `{0}` is from {source}; give this one another name, as with --name, or run `index remove {0}` first", set.name)).into()),
             None => Ok(()),
         }

@@ -110,6 +110,44 @@ fn a_package_is_read_without_being_unpacked_and_is_private() {
 }
 
 #[test]
+fn learn_tells_a_generic_type_from_its_plain_twin() {
+    let learn = Site::new(|seen| {
+        let row = |name, slug| json!({ "displayName": name, "itemType": "Class", "url": format!("/dotnet/api/{slug}") });
+        match seen.target.split_once("/dotnet/api/") {
+            Some((_, slug)) => markdown_reply(&format!("# Page of {}.", slug.split('?').next().unwrap())),
+            None => json_reply(
+                json!({ "results": [row("Tasks.Task", "tasks.task"), row("Tasks.Task<TResult>", "tasks.task-1")] }),
+            ),
+        }
+    });
+    let machine = Machine::with_learn(&learn);
+    for (name, page) in [("Task", "task."), ("Tasks.Task<int>", "task-1."), ("Task`1", "task-1.")] {
+        check(&machine.run(&["api", name]), &[&format!("Page of tasks.{page}")]);
+    }
+}
+
+#[test]
+fn two_build_folders_of_one_name_are_two_sets() {
+    let machine = Machine::new();
+    place(&machine, "v1", "a/net8.0");
+    place(&machine, "v2", "b/net8.0");
+    machine.run(&["index", "add", "a/net8.0"]);
+    check(&machine.exits(2, &["index", "add", "b/net8.0"]), &["--name"]);
+    machine.run(&["index", "add", "b/net8.0", "--name", "other"]);
+    check(&machine.run(&["api", ADDED]), &["Package: other", "!NOT AVAILABLE"]);
+}
+
+#[test]
+fn pages_beside_build_output_are_indexed_as_pages() {
+    let machine = Machine::new();
+    // Whichever way the system lists a folder, some assemblies come before the page.
+    for folder in ["a", "b", "c", "x", "y", "z"] {
+        place(&machine, "v1", &format!("site/{folder}/bin"));
+    }
+    check(&machine.write("site/m.md", "# Page").run(&["index", "add", "site"]), &["1 page"]);
+}
+
+#[test]
 fn the_version_chooses_the_reference_pack_and_says_what_is_missing() {
     let mut machine = Machine::new();
     place(&machine, "v1", "nuget/microsoft.contoso.app.ref/8.0.3/ref/net8.0");
@@ -132,6 +170,10 @@ fn the_version_chooses_the_reference_pack_and_says_what_is_missing() {
         &machine.run(&["api", ADDED, "--project", "app"]),
         &["NOT AVAILABLE", "8.0.3", "Version: .NET 8 (app targets net10.0, net8.0-windows)"],
     );
+    let fetched =
+        |version| machine.run(&["fetch", "/dotnet/api/contoso.widgets.widget.fold", "--version", version]);
+    check(&fetched("8"), &["NOT AVAILABLE", "8.0.3"]);
+    check(&fetched("10"), &["!NOT AVAILABLE"]);
     let batch = json!([call(1, "lookup_dotnet_api", json!({ "name": ADDED }))]);
     check(&machine.stdio(&["--project", "app"]).ask(&batch).to_string(), &["NOT AVAILABLE"]);
     let reply =

@@ -117,6 +117,62 @@ fn a_private_set_is_a_scope_and_leaves_the_machine_only_when_named() {
 }
 
 #[test]
+fn a_private_name_stays_on_the_machine_even_if_its_set_cannot_be_read() {
+    let learn = Site::new(|_| results(&[]));
+    let machine = Machine::with_learn(&learn);
+    machine.write("team/a.md", "# Zorblax").run(&["index", "add", "team"]);
+    let file = machine.path("data/sets").read_dir().unwrap().next().unwrap().unwrap().path();
+    let size = file.metadata().unwrap().len() as usize;
+    for (path, len) in [(&file, size), (&file, size - 1), (&machine.path("data/library.json"), 9)] {
+        std::fs::write(path, vec![b'x'; len]).unwrap();
+        check(&machine.run(&["search", "zorblax retry"]), &["not sent to Microsoft Learn", "was left out"]);
+    }
+    assert_eq!(learn.count(), 0);
+}
+
+#[test]
+fn a_pack_never_replaces_a_set_of_ones_own() {
+    let (vendor, machine) = (Machine::new(), Machine::new());
+    vendor.write("docs/a.md", "# Theirs").run(&["index", "add", "docs"]);
+    vendor.run(&["index", "pack", "-o", machine.path("p.zip").to_str().unwrap(), "--include-set", "docs"]);
+    machine.write("docs/a.md", "# Ours").run(&["index", "add", "docs"]);
+    check(&machine.exits(2, &["index", "add", "p.zip"]), &["index remove docs"]);
+    check(&machine.exits(2, &["index", "add", "p.zip", "--name", "vendor"]), &["keep their names"]);
+    check(&machine.run(&["fetch", "docs://docs/a"]), &["# Ours"]);
+}
+
+#[test]
+fn a_command_finishes_its_work_when_its_output_is_not_read() {
+    let (machine, (reader, writer)) = (Machine::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut add = machine.write("team/a.md", "# Zorblax").command(&["index", "add", "team"]);
+    assert!(add.stdout(writer).status().unwrap().success());
+    check(&machine.run(&["index", "list"]), &["1 page"]);
+}
+
+#[test]
+fn a_teams_own_site_is_cited_in_the_case_of_its_files() {
+    let machine = Machine::new();
+    machine.write(
+        "wiki/Docs/How To/GettingStarted.MD",
+        "# Zorblax\n\nSee [all](../faq/index.md) and [more](../FAQ).",
+    );
+    machine.write("wiki/Docs/FAQ/Index.md", "# Questions");
+    machine.run(&[
+        "index",
+        "add",
+        "wiki",
+        "--content",
+        "docs",
+        "--base-url",
+        "https://wiki.example.com/Team",
+    ]);
+    let url = "https://wiki.example.com/Team/How%20To/GettingStarted";
+    assert_eq!(urls(&machine.search(&["zorblax"])), [url]);
+    check(&machine.run(&["fetch", &url.to_lowercase()]), &["/Team/FAQ/) and", "/Team/FAQ)."]);
+}
+
+#[test]
 fn a_set_tied_to_a_project_is_seen_only_from_it() {
     let machine = Machine::new();
     machine.write("one/docs/a.md", "# Zorblax").write("two/docs/a.md", "# Other").run(&[
