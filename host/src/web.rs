@@ -1,10 +1,28 @@
 //! The host's HTTP client: the system's proxy and certificates, no redirects and no retries.
 
 use anyhow::{Context, Result, ensure};
+use hyper_util::client::proxy::matcher::Matcher;
 use std::path::Path;
 use std::time::Duration;
 
-pub fn builder(ca_file: Option<&Path>) -> Result<reqwest::ClientBuilder> {
+/// The client would go round a proxy whose URL it cannot read, and would send part of a password with `@` in it.
+pub fn check_proxy_variables() -> Result<()> {
+    for name in ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"] {
+        let url = std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).unwrap_or_default();
+        let authority = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
+        let is_cut = authority
+            .rsplit_once('@')
+            .is_some_and(|(credentials, _)| credentials.contains(['@', '/', '?', '#']));
+        ensure!(
+            !is_cut && Matcher::builder().all(url).build_strict().is_ok(),
+            "{name} is not a URL like http://user:password@proxy.example.com:8080; in a name or password, write \\ as %5C, @ as %40, and other signs likewise"
+        );
+    }
+    Ok(())
+}
+
+/// With `is_direct`, the client uses no proxy.
+pub fn builder(ca_file: Option<&Path>, is_direct: bool) -> Result<reqwest::ClientBuilder> {
     // It fails only if it has been done before.
     #[allow(deprecated, reason = "the successor needs CMake and NASM to build on Windows")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -16,7 +34,10 @@ pub fn builder(ca_file: Option<&Path>) -> Result<reqwest::ClientBuilder> {
     let builder = reqwest::Client::builder()
         .tls_certs_merge(extra)
         .user_agent(mcp::platform::user_agent())
-        .pool_max_idle_per_host(64);
+        .pool_max_idle_per_host(64)
+        // Under the usual minute after which servers close, since a call that meets a closing connection is not retried.
+        .pool_idle_timeout(Duration::from_secs(50));
+    let builder = if is_direct { builder.no_proxy() } else { check_proxy_variables().map(|()| builder)? };
     Ok(builder
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
@@ -30,22 +51,25 @@ pub fn is_direct(url: &url::Url) -> bool {
 
 /// A client for requests to the origin of `url`.
 pub fn client(url: &url::Url, ca_file: Option<&Path>, time_limit: Duration) -> Result<reqwest::Client> {
-    let builder = builder(ca_file)?.timeout(time_limit);
-    Ok(if is_direct(url) { builder.no_proxy() } else { builder }.build()?)
+    Ok(builder(ca_file, is_direct(url))?.timeout(time_limit).build()?)
+}
+
+/// A reply's body; `None` if it is longer than `limit`.
+pub async fn body_within(mut response: reqwest::Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
 }
 
 /// A reply's body, up to the size of the largest catalog.
-pub async fn body(mut response: reqwest::Response) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        ensure!(
-            body.len() + chunk.len() <= crate::MAX_INPUT,
-            "the reply is larger than {} MiB",
-            crate::MAX_INPUT >> 20
-        );
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
+pub async fn body(response: reqwest::Response) -> Result<Vec<u8>> {
+    let body = body_within(response, crate::MAX_INPUT).await?;
+    body.with_context(|| format!("the reply is larger than {} MiB", crate::MAX_INPUT >> 20))
 }
 
 pub fn is_loopback(url: &url::Url) -> bool {

@@ -7,6 +7,7 @@ use crate::options::Config;
 use crate::project::Project;
 use crate::runtime::{Runtime, docs};
 use anyhow::{Result, ensure};
+use hyper_util::client::proxy::matcher::Matcher;
 use index::manifest::Kind;
 
 #[derive(Default)]
@@ -153,10 +154,11 @@ fn library(config: &Config, report: &mut Report) -> Result<bool> {
 
 fn proxy(config: &Config) -> Finding {
     let site = config.settings.docs.learn_url.as_deref().unwrap_or(index::urls::LEARN);
-    let found = site
-        .parse()
-        .ok()
-        .and_then(|site| hyper_util::client::proxy::matcher::Matcher::from_system().intercept(&site));
+    if let Err(error) = crate::web::check_proxy_variables() {
+        return Broken(error.to_string());
+    }
+    let [found, in_variables] =
+        [Matcher::from_system(), Matcher::from_env()].map(|matcher| matcher.intercept(&site.parse().ok()?));
     let advice = "set HTTPS_PROXY to an http:// or https:// proxy, with user:password@ if it needs them";
     let script = ["auto_proxy", "AUTO_PROXY", "HTTPS_PROXY", "https_proxy"]
         .iter()
@@ -164,6 +166,10 @@ fn proxy(config: &Config) -> Finding {
         .any(|url| url.ends_with(".pac") || url.ends_with("wpad.dat"));
     match found.as_ref().map(|proxy| proxy.uri()) {
         _ if script => Broken(format!("a proxy script (PAC) cannot be used; {advice}")),
+        // The client takes Windows' `https=proxy:8080` for a proxy that itself speaks TLS.
+        Some(uri) if uri.scheme_str() == Some("https") && in_variables.is_none() => Advice(format!(
+            "the system's setting was read as {uri}. If that proxy speaks plain HTTP, {advice}"
+        )),
         Some(uri) if matches!(uri.scheme_str(), Some("http" | "https")) => {
             Fine(format!("{uri}, with Basic credentials or none; NTLM and Kerberos cannot be used"))
         }

@@ -89,20 +89,17 @@ fn file(setup: &Setup) -> Result<PathBuf> {
 }
 
 fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<Value> {
-    let mut arguments = vec!["--stdio".to_owned()];
+    let (options, mut arguments) = (&config.options, vec!["--stdio".to_owned()]);
     match (setup.url.as_deref().map(web_url).transpose()?, setup.client) {
         // Its file takes only local servers.
         (Some(url), Client::ClaudeDesktop) => arguments.extend(["--remote".into(), url.into()]),
         // Only the wrapper can hold a server to its signed catalog.
-        (Some(url), _) if config.options.public_key.is_some() => {
-            arguments.extend(["--remote".into(), url.into()])
-        }
+        (Some(url), _) if options.public_key.is_some() => arguments.extend(["--remote".into(), url.into()]),
         (Some(url), Client::Gemini) => return Ok(json!({ "httpUrl": url.as_str() })),
         (Some(url), Client::Cursor | Client::Codex) => return Ok(json!({ "url": url.as_str() })),
         (Some(url), _) => return Ok(json!({ "type": "http", "url": url.as_str() })),
         // A client starts the server with neither this shell's variables nor its folder.
         (None, _) if !setup.workspace => {
-            let options = &config.options;
             for (flag, path) in [
                 ("--config", config_file),
                 ("--data-dir", options.data_dir.as_deref()),
@@ -120,8 +117,11 @@ fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<V
         }
         (None, _) => {}
     }
-    for (flag, path) in [("--catalog", &config.options.catalog), ("--public-key", &config.options.public_key)]
-    {
+    for (flag, path) in [
+        ("--catalog", &options.catalog),
+        ("--public-key", &options.public_key),
+        ("--ca-file", &options.ca_file),
+    ] {
         let Some(path) = path else { continue };
         arguments.extend([
             flag.into(),
@@ -173,7 +173,10 @@ fn merge_json(text: &str, table: &str, entry: &Value) -> Result<String> {
                 old.value().inspect(|old| replaced(key, old));
                 old.set_value(input(new));
             }
-            (Some(old), None) => old.remove(),
+            (Some(old), None) => {
+                old.value().inspect(|old| replaced(key, old));
+                old.remove();
+            }
             (None, Some(new)) => drop(own.append(key, input(new))),
             (None, None) => {}
         }
@@ -200,7 +203,7 @@ fn merge_toml(text: &str, entry: &Value) -> Result<String> {
             Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
             Value::String(text) => text.into(),
             _ => {
-                own.remove(key);
+                own.remove(key).inspect(|old| replaced(key, old));
                 continue;
             }
         };

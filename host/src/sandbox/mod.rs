@@ -166,27 +166,20 @@ impl Sandbox {
     async fn dial(self, request: reqwest::Request, purpose: Purpose) -> Outcome {
         let is_direct = purpose != Purpose::Documentation && web::is_direct(request.url());
         let client = self.0.clients[usize::from(is_direct)].get_or_init(|| {
-            let builder = web::builder(self.0.ca_file.as_deref())
+            let builder = web::builder(self.0.ca_file.as_deref(), is_direct)
                 .map_err(|error| Failure::Other(format!("{error:#}")))?;
-            let builder = if is_direct { builder.no_proxy() } else { builder };
             builder.dns_resolver(GuardedResolver(self.0.policy.clone())).build().map_err(failure)
         });
-        let mut response =
-            client.as_ref().map_err(Failure::clone)?.execute(request).await.map_err(failure)?;
+        let response = client.as_ref().map_err(Failure::clone)?.execute(request).await.map_err(failure)?;
         // Cookies and the like are no business of a guest's.
         let wanted = ["content-type", "location", "retry-after"].map(http::HeaderName::from_static);
         let headers = wanted
             .into_iter()
             .filter_map(|name| Some((name.clone(), response.headers().get(name)?.clone())))
             .collect();
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(failure)? {
-            if body.len() + chunk.len() > MAX_REPLY {
-                return Err(Failure::TooLarge);
-            }
-            body.extend_from_slice(&chunk);
-        }
-        Ok(Reply { status: response.status(), headers, body: body.into() })
+        let status = response.status();
+        let body = web::body_within(response, MAX_REPLY).await.map_err(failure)?.ok_or(Failure::TooLarge)?;
+        Ok(Reply { status, headers, body: body.into() })
     }
 }
 

@@ -11,7 +11,8 @@ fn setup_keeps_comments_and_other_entries_and_is_safe_to_repeat() {
         .write(".vscode/mcp.json", json)
         .write(".codex/config.toml", "model = \"m\" # Ours.\n[mcp_servers.other]\ncommand = \"x\"\n");
     for (client, file) in [("vscode", ".vscode/mcp.json"), ("codex", ".codex/config.toml")] {
-        machine.run(&["setup", client, "--workspace", "--rule"]);
+        let said = machine.run(&["setup", client, "--workspace", "--rule"]);
+        assert_eq!(said.contains("`url` is replaced; it was \"old\""), client == "vscode", "{said}");
         check(&machine.read(file), &["Ours.", "other", "\"dotnet-docs\"", "--stdio", "!old"]);
         check(&machine.run(&["setup", client, "--workspace"]), &["already set up"]);
     }
@@ -38,6 +39,7 @@ fn each_client_gets_its_own_shape() {
             serde_json::from_slice::<Value>(&output.stdout).unwrap()[table]["dotnet-docs"].take()
         };
         assert!(std::path::Path::new(entry(&[])["command"].as_str().unwrap()).is_absolute(), "{client}");
+        check(&entry(&["--ca-file", "ca.pem"])["args"].to_string(), &["--ca-file"]);
         check(
             &entry(&["--url", "https://docs.example.com/mcp"])[url_key].to_string(),
             &["https://docs.example.com/mcp"],
@@ -60,6 +62,19 @@ fn doctor_fails_only_when_something_is_broken() {
         &Machine::with_learn(&Site::new(|_| reply("503 Down", ""))).exits(1, &["doctor"]),
         &["503", "HTTPS_PROXY"],
     );
+}
+
+#[test]
+fn a_proxy_url_that_would_be_misread_is_refused_and_never_shown() {
+    let (learn, proxy) = (Site::new(|_| results(&[])), Site::new(|_| results(&[])));
+    for credentials in [r"CORP\ann:hunter2", "ann:p@hunter2", "ann:hunter2 x", "ann:hunter2/x"] {
+        let mut machine = Machine::with_learn(&learn);
+        let url = proxy.url.replace("//", &format!("//{credentials}@"));
+        machine.variables.extend([("HTTP_PROXY", url), ("NO_PROXY", String::new())]);
+        check(&machine.run(&["search", "linq"]), &["built-in guide", "HTTP_PROXY is not a URL", "!hunter2"]);
+        check(&machine.exits(1, &["doctor"]), &["%40", "!hunter2"]);
+    }
+    assert_eq!((learn.count(), proxy.count()), (0, 0));
 }
 
 #[test]
