@@ -21,7 +21,7 @@ pub struct Wasi {
 impl Platform for Wasi {
     fn send(&self, requests: Vec<Outgoing>, limit: Duration) -> Vec<Result<Incoming, NetError>> {
         let deadline = monotonic_clock::now() + limit.as_nanos() as u64;
-        let started: Vec<_> = requests.iter().map(start).collect();
+        let started: Vec<_> = requests.iter().map(|request| start(request, deadline)).collect();
         started.into_iter().map(|pending| finish(pending?, deadline)).collect()
     }
 
@@ -52,19 +52,30 @@ impl Platform for Wasi {
 }
 
 pub fn log(line: &str) {
+    let stderr = wasi::cli::stderr::get_stderr();
     // There is nowhere else to report that stderr is closed.
-    let _ = write_all(&wasi::cli::stderr::get_stderr(), format!("{line}\n").as_bytes());
+    let _ = format!("{line}\n")
+        .as_bytes()
+        .chunks(4096)
+        .try_for_each(|chunk| stderr.blocking_write_and_flush(chunk));
 }
 
-fn write_all(stream: &OutputStream, bytes: &[u8]) -> Result<(), StreamError> {
-    bytes.chunks(4096).try_for_each(|chunk| stream.blocking_write_and_flush(chunk))
+/// An edge runtime takes a body only as fast as the other end does, so this too keeps to the deadline.
+fn write_body(stream: &OutputStream, mut bytes: &[u8], deadline: u64) -> Option<()> {
+    while !bytes.is_empty() {
+        wait(&stream.subscribe(), deadline).ok()?;
+        let room = stream.check_write().ok()?.min(bytes.len() as u64);
+        stream.write(bytes.split_off(..room as usize)?).ok()?;
+    }
+    stream.flush().ok()?;
+    wait(&stream.subscribe(), deadline).ok()
 }
 
 fn failed<E>(what: &str) -> impl Fn(E) -> NetError {
     move |_| NetError::Failed(what.into())
 }
 
-fn start(request: &Outgoing) -> Result<FutureIncomingResponse, NetError> {
+fn start(request: &Outgoing, deadline: u64) -> Result<FutureIncomingResponse, NetError> {
     const INVALID: &str = "the request is not valid";
     let headers: Vec<_> =
         request.headers().iter().map(|(name, value)| (name.to_string(), value.as_bytes().to_vec())).collect();
@@ -86,7 +97,7 @@ fn start(request: &Outgoing) -> Result<FutureIncomingResponse, NetError> {
     let pending = outgoing_handler::handle(outgoing, None).map_err(net_error)?;
     // If the body cannot be sent, the reply says why.
     if request.body().is_empty()
-        || body.write().is_ok_and(|stream| write_all(&stream, request.body()).is_ok())
+        || body.write().is_ok_and(|stream| write_body(&stream, request.body(), deadline).is_some())
     {
         let _ = OutgoingBody::finish(body, None);
     }

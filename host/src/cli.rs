@@ -16,7 +16,7 @@ Exit codes: 0 done, 1 failed or not found, 2 wrong arguments or configuration.";
 
 /// .NET documentation for AI assistants, over MCP, and for people, in the terminal.
 #[derive(Parser)]
-#[command(name = "dotnet-docs", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 110)]
+#[command(name = "dotnet-docs", bin_name = "dotnet-docs", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

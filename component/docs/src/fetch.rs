@@ -58,6 +58,8 @@ impl Call<'_> {
         let url = address(pasted).ok_or_else(|| {
             Failure::Invalid(format!("`{pasted:.200}` is not a URL. Give one from a search result."))
         })?;
+        let section = section.filter(|section| !section.trim().is_empty());
+        section.map(|section| checked("section", section)).transpose()?;
         let mut target = self.target.clone();
         let view = url.query_pairs().find(|(name, _)| name == "view").map(|(_, view)| view.into_owned());
         let view = view.filter(|_| !target.is_argument);
@@ -71,10 +73,7 @@ impl Call<'_> {
             .map(|fragment| percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned())
             .or(moved_to);
         let whole = document.markdown.as_str();
-        let text = match (
-            section.filter(|section| !section.trim().is_empty()),
-            fragment.filter(|fragment| !fragment.is_empty()),
-        ) {
+        let text = match (section, fragment.filter(|fragment| !fragment.is_empty())) {
             (Some(section), _) => {
                 paging::section(whole, section).ok_or_else(|| paging::no_such_section(whole, section))?
             }

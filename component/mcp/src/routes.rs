@@ -29,8 +29,9 @@ impl Request {
     }
 
     pub(crate) fn parameter(&self, name: &str) -> Option<String> {
-        let mut pairs = url::form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes());
-        pairs.find(|(found, _)| found == name).map(|(_, value)| value.into_owned())
+        // The last counts, since it is all that some edge runtimes pass on.
+        let pairs = url::form_urlencoded::parse(self.target.split_once('?')?.1.as_bytes());
+        pairs.filter(|(found, _)| found == name).last().map(|(_, value)| value.into_owned())
     }
 }
 

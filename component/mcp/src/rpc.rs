@@ -12,12 +12,12 @@ pub const MODERN: &str = "2026-07-28";
 /// The revisions with `initialize`, newest first.
 pub const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
-pub const MAX_BATCH: usize = 32;
+const MAX_BATCH: usize = 32;
 /// How long a client may keep the tool list, which only a restart changes.
 const LIST_TTL_MS: u32 = 300_000;
 
-pub const PARSE_ERROR: i32 = -32700;
-pub const INVALID_REQUEST: i32 = -32600;
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 pub const INTERNAL_ERROR: i32 = -32603;
@@ -50,7 +50,7 @@ impl Server {
     }
 
     pub(crate) fn rpc(&self, context: &Context, body: &[u8]) -> Response {
-        let refuse = |code, message: &str| self.malformed(context, None, code, message);
+        let refuse = |code, message: &str| self.malformed(context, error(None, code, message));
         match parse(body) {
             Err(cause) => refuse(PARSE_ERROR, &format!("The message is not valid JSON: {cause}.")),
             Ok(Value::Array(batch)) => {
@@ -73,9 +73,9 @@ impl Server {
         }
     }
 
-    fn malformed(&self, context: &Context, id: Option<&Value>, code: i32, message: &str) -> Response {
+    fn malformed(&self, context: &Context, error: Value) -> Response {
         self.audit_refusal(context, "malformed");
-        Response::json(400, error(id, code, message).to_string())
+        Response::json(400, error.to_string())
     }
 
     fn single(&self, context: &Context, mut message: Value) -> Response {
@@ -89,9 +89,7 @@ impl Server {
                     .header("mcp-protocol-version")
                     .filter(|version| !versions().contains(version))
                 {
-                    Some(_) => {
-                        self.malformed(context, None, UNSUPPORTED_VERSION, "Unsupported protocol version.")
-                    }
+                    Some(version) => self.malformed(context, unsupported(None, version)),
                     None => Response::empty(202),
                 };
             }
@@ -99,7 +97,7 @@ impl Server {
             _ => {
                 let advice =
                     "A request needs `\"jsonrpc\": \"2.0\"`, a `method`, and a string or integer `id`.";
-                return self.malformed(context, id, INVALID_REQUEST, advice);
+                return self.malformed(context, error(id, INVALID_REQUEST, advice));
             }
         };
         let header = context.header("mcp-protocol-version");
@@ -108,12 +106,11 @@ impl Server {
             || method == "server/discover";
         let fault = match header {
             _ if is_modern => modern_fault(context, id, method, &params),
-            Some(version) if !LEGACY.contains(&version) => Some(unsupported(id, version)),
+            Some(version) if !LEGACY.contains(&version) => Some(unsupported(Some(id), version)),
             _ => None,
         };
         if let Some(fault) = fault {
-            self.audit_refusal(context, "malformed");
-            return Response::json(400, fault.to_string());
+            return self.malformed(context, fault);
         }
 
         let fail =
@@ -215,8 +212,8 @@ fn versions() -> Vec<&'static str> {
     [MODERN].into_iter().chain(LEGACY).collect()
 }
 
-fn unsupported(id: &Value, version: &str) -> Value {
-    let mut reply = error(Some(id), UNSUPPORTED_VERSION, "Unsupported protocol version.");
+fn unsupported(id: Option<&Value>, version: &str) -> Value {
+    let mut reply = error(id, UNSUPPORTED_VERSION, "Unsupported protocol version.");
     reply["error"]["data"] = json!({ "supported": versions().into_iter().filter(|other| *other != version).collect::<Value>(), "requested": version });
     reply
 }
@@ -243,7 +240,7 @@ fn modern_fault(context: &Context, id: &Value, method: &str, params: &Value) -> 
         })
     };
     mismatch("mcp-protocol-version", version)
-        .or_else(|| (version != MODERN).then(|| unsupported(id, version)))
+        .or_else(|| (version != MODERN).then(|| unsupported(Some(id), version)))
         .or_else(|| mismatch("mcp-method", method))
         .or_else(|| mismatch("mcp-name", params["name"].as_str().filter(|_| method == "tools/call")?))
 }

@@ -13,7 +13,7 @@ use std::num::NonZero;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-pub const DEFAULT_CALLS_PER_MINUTE: u32 = 600;
+const DEFAULT_CALLS_PER_MINUTE: u32 = 600;
 /// Forgetting the least recent caller only refills its bucket early.
 const MAX_CALLERS: NonZero<usize> = NonZero::new(10_000).unwrap();
 

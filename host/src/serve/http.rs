@@ -28,6 +28,7 @@ const MAX_CONNECTIONS: usize = 700;
 /// Longer than load balancers keep an idle connection, so that they close first.
 const IDLE_LIMIT: Duration = Duration::from_secs(75);
 const BODY_LIMIT: Duration = Duration::from_secs(10);
+const MAX_HEADERS: usize = 64 << 10;
 
 type Response = hyper::Response<Full<Bytes>>;
 /// Since when a connection has been waiting on its client; `None` while its call runs.
@@ -42,7 +43,11 @@ struct Listener {
 
 fn connection() -> http1::Builder {
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT).max_buf_size(64 << 10);
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE_LIMIT)
+        .max_buf_size(MAX_HEADERS)
+        .max_header_size(MAX_HEADERS);
     builder
 }
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use url::Url;
 
-pub const TOKEN_VARIABLE: &str = "DOTNET_DOCS_TOKEN";
+const TOKEN_VARIABLE: &str = "DOTNET_DOCS_TOKEN";
 
 pub struct Remote {
     url: Url,

@@ -91,6 +91,16 @@ fn modern_requests_must_mirror_their_headers() {
         let reply = server.post("/mcp", headers, message);
         assert_eq!((reply.status, &reply.json()["error"]["code"]), (status, &code), "{headers:?} {message}");
     }
+    let notification = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let refusal = server.post("/mcp", &["mcp-protocol-version: 1999-01-01"], &notification).json();
+    check(&refusal["error"]["data"].to_string(), &[r#""requested":"1999-01-01""#, "2026-07-28"]);
+}
+
+#[test]
+fn headers_are_refused_just_past_their_limit() {
+    let server = Machine::new().http(&[]);
+    let status = |size: usize| server.get("/healthz", &[&format!("x-long: {}", "a".repeat(size))]).status;
+    assert_eq!([status(63 << 10), status(65 << 10)], [200, 431]);
 }
 
 #[test]

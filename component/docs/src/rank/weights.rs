@@ -48,7 +48,7 @@ pub const FEATURES: [(&str, f32); 10] = [
     ("legacy area", -3.07),
     ("other product", -1.5),
     ("side topic", -1.12),
-    // These two are set by hand: the judged corpus has next to no hubs, and no replies from Learn.
+    // These two are not fitted: the judged corpus has next to no hubs, and no replies from Learn.
     ("hub page", -5.0),
     ("Learn's order", 1.5),
 ];
