@@ -38,16 +38,17 @@ pub fn page(url: &str) -> String {
     LOCALE.replace(&parsed.to_lowercase(), "https://learn.microsoft.com/").trim_end_matches('/').into()
 }
 
-/// `prefixes`, if there are any, take the place of the default scope.
+/// `prefixes`, if there are any, take the place of the default scope and of any that is not listed.
 pub fn is_in_scope(url: &str, scope: &str, prefixes: &[String]) -> bool {
     let found = page(url);
     let is_under = |folder: &str| {
         found.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
-    if !prefixes.is_empty() && scope == DEFAULT {
+    let listed = SCOPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(scope));
+    if !prefixes.is_empty() && listed.is_none_or(|(name, _)| *name == DEFAULT) {
         return prefixes.iter().any(|prefix| is_under(&page(prefix)));
     }
-    match SCOPES.iter().find(|(name, _)| name.eq_ignore_ascii_case(scope)) {
+    match listed {
         Some((name, folders)) => {
             folders.split('|').any(|folder| is_under(&format!("https://learn.microsoft.com/{folder}")))
                 || ([DEFAULT, "Aspire"].contains(name) && is_under("https://aspire.dev"))
@@ -69,5 +70,12 @@ mod tests {
         {
             assert!(!is_in_scope(&format!("https://learn.microsoft.com{path}"), DEFAULT, &[]), "{path}");
         }
+    }
+
+    #[test]
+    fn a_private_set_on_the_web_is_in_its_scope_by_a_prefix() {
+        let prefixes = ["https://wiki.example.com/team/".into()];
+        assert!(is_in_scope("https://wiki.example.com/Team/a", "team", &prefixes));
+        assert!(!is_in_scope("https://wiki.example.com/other/a", "team", &prefixes));
     }
 }
