@@ -26,11 +26,6 @@ from urllib.parse import unquote
 
 ROOT = Path(__file__).resolve().parent.parent
 SECONDS = 120
-# Generated or measured pages, which a checkout may not have yet.
-MAY_BE_ABSENT = {
-    ROOT / "docs" / f"{name}.md"
-    for name in ("tools", "options", "relevance", "performance")
-}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 CARGO_RUN = re.compile(r"^cargo run (?:\S+ )*?-p host --(?= |$)")
 OURS = re.compile(r"dotnet-docs(-eval)?( |$)")
@@ -150,9 +145,8 @@ def follow(page: Path, link: str) -> None:
     path, _, anchor = unquote(link).partition("#")
     target = (page.parent / path).resolve() if path else page
     if not target.exists():
-        if target not in MAY_BE_ABSENT:
-            raise Failure("there is no such file")
-    elif anchor and target.suffix == ".md" and anchor not in anchors(target):
+        raise Failure("there is no such file")
+    if anchor and target.suffix == ".md" and anchor not in anchors(target):
         raise Failure("there is no such heading")
 
 

@@ -10,12 +10,13 @@ import os
 import re
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import checks
+from checks import require
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import INVALID_PARAMS, TextContent
 
@@ -37,27 +38,11 @@ class Call:
 
 
 CALLS = [Call(**call) for call in json.loads((FIXTURES / "calls.json").read_bytes())]
-tally = Counter[str]()
-
-
-def require(holds: object, actual: object) -> None:
-    if not holds:
-        raise AssertionError(actual)
-
-
-def fail(name: str, error: Exception) -> None:
-    tally["failed"] += 1
-    print(f"FAIL {name}\n     {error!r}", flush=True)
 
 
 async def check(name: str, body: Awaitable[object]) -> None:
-    try:
+    with checks.check(name):
         await asyncio.wait_for(body, TIMEOUT_SECONDS)
-    except Exception as error:  # noqa: BLE001
-        fail(name, error)
-    else:
-        tally["passed"] += 1
-        print(f"ok   {name}", flush=True)
 
 
 async def lists_tools(client: Client, version: str) -> None:
@@ -147,17 +132,13 @@ async def run(host: str, folder: str) -> None:
                     await check_client(client, f"{version}, {transport}", version)
 
 
-def main() -> int:
+def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(run(str(Path(sys.argv[1]).resolve()), folder))
-    except Exception as error:  # noqa: BLE001
-        fail("the run reaches its end", error)
-    print(f"{tally['passed']} passed, {tally['failed']} failed")
-    return 1 if tally["failed"] else 0
+    with checks.check("set-up", is_setup=True), tempfile.TemporaryDirectory() as folder:
+        asyncio.run(run(str(Path(sys.argv[1]).resolve()), folder))
+    checks.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -6,6 +6,7 @@ use mcp::platform::{Incoming, NetError, Outgoing, Platform};
 use mcp::settings::Settings;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Gives every request one reply: a media type and a body.
@@ -61,7 +62,9 @@ pub fn server(mut sets: Vec<(Set, Vec<u8>)>, learn: Option<Rc<Canned>>) -> mcp::
         base_url: format!("{}/", index::urls::LEARN),
         ..Set::default()
     };
-    sets.insert(0, (guide, indexer::guide::index(&guide_topics()).expect("the guide is valid")));
+    static GUIDE: LazyLock<Vec<u8>> =
+        LazyLock::new(|| indexer::guide::index(&guide_topics()).expect("the guide is valid"));
+    sets.insert(0, (guide, GUIDE.clone()));
     let (sets, files): (_, Vec<_>) = sets.into_iter().map(|(set, file)| (set, Rc::new(file))).unzip();
     let mut settings = Settings::default();
     settings.docs.offline = learn.is_none();

@@ -6,11 +6,14 @@
 mod arguments;
 #[path = "../../../../host/src/openapi/document.rs"]
 mod document;
+#[path = "../../../../host/src/project/read.rs"]
+mod project;
 #[path = "../../../../eval/src/queries.rs"]
 mod queries;
 #[path = "../../../../host/src/openapi/schema.rs"]
 mod schema;
 
+use index::manifest::{Kind, Set};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,11 +26,16 @@ static FOLDER: LazyLock<PathBuf> =
 thread_local! {
     static LEARN: Rc<bench::Canned> = Rc::default();
     static SERVER: mcp::Server = {
-        let set = index::manifest::Set { name: "w".into(), kind: index::manifest::Kind::Api, base_url: "docs://w/".into(), private: true, ..Default::default() };
         let api = api(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../host/tests/fixtures/api/v2").as_ref()).expect("the fixture is valid");
-        bench::server(vec![(set, api)], Some(LEARN.with(Rc::clone)))
+        bench::server(vec![(set(Kind::Api), api)], Some(LEARN.with(Rc::clone)))
     };
 }
+
+fn set(kind: Kind) -> Set {
+    Set { name: "team".into(), kind, base_url: "docs://team/".into(), private: true, ..Set::default() }
+}
+
+fn warn(_: std::fmt::Arguments) {}
 
 fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(std::fs::read_to_string(path)?)
@@ -68,8 +76,35 @@ fn calls(bytes: &[u8]) {
     SERVER.with(|server| server.message(&bench::call(tool, arguments)));
 }
 
+/// An index file from a pack, whose checksum proves nothing of its maker.
+fn index_file(bytes: &[u8]) {
+    let server = bench::server([Kind::Pages, Kind::Api].map(|kind| (set(kind), bytes.into())).into(), None);
+    for (tool, arguments) in [
+        ("search_dotnet_docs", json!({ "query": "restart queue zorblaks CS0246", "scope": "team" })),
+        ("search_dotnet_samples", json!({ "query": "drain", "scope": "team" })),
+        ("fetch_dotnet_doc", json!({ "url": "docs://team/runbook" })),
+        ("lookup_dotnet_api", json!({ "name": "Widgte.Draw" })),
+        ("lookup_dotnet_api", json!({ "name": "Widget" })),
+    ] {
+        server.message(&bench::call(tool, arguments));
+    }
+}
+
+/// The first byte chooses the file.
+fn project_file(bytes: &[u8]) {
+    const NAMES: [&str; 4] = ["a.csproj", "Directory.Packages.props", "obj/project.assets.json", "a.sln"];
+    let Some((first, bytes)) = bytes.split_first() else { return };
+    std::fs::create_dir_all(FOLDER.join("obj")).expect("the folder can be written");
+    saved(NAMES[0], br#"<Project><ItemGroup><PackageReference Include="a" /></ItemGroup></Project>"#);
+    let path = saved(NAMES[usize::from(*first) % NAMES.len()], bytes);
+    drop(project::Solution::read(if path.ends_with("a.sln") { &path } else { &FOLDER }));
+    std::fs::remove_file(path).expect("it was just written");
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "calls" => calls(bytes),
+    "index" => index_file(bytes),
+    "projects" => project_file(bytes),
     "pages" => {
         ["a.md", "a.cs", "toc.yml"].iter().for_each(|name| drop(saved(name, bytes)));
         drop(indexer::index_folder(&FOLDER, "", "https://learn.microsoft.com/en-us/dotnet/", &|_| ()));
@@ -81,6 +116,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
         let Ok(document) = document::Document::read(&path) else { return };
         for (_, item) in document::fields(&document.root["paths"]) {
             document::fields(item).for_each(|(_, operation)| {
+                document.withheld_fields(operation);
                 drop(
                     arguments::Arguments::of(&document, item, operation, 3)
                         .map(|mut found| found.cap_page_sizes(9)),
