@@ -35,6 +35,15 @@ fn set(kind: Kind) -> Set {
     Set { name: "team".into(), kind, base_url: "docs://team/".into(), private: true, ..Set::default() }
 }
 
+// What the included readers need of the host.
+mod library {
+    pub mod sync {
+        pub fn nuget_cache() -> Option<std::path::PathBuf> {
+            Some(crate::FOLDER.clone())
+        }
+    }
+}
+
 fn warn(_: std::fmt::Arguments) {}
 
 fn read_text(path: &Path) -> anyhow::Result<String> {
