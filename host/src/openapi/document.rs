@@ -3,20 +3,20 @@
 use crate::read_text;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 pub struct Document {
     pub root: Value,
     /// Something in it may be marked private or redacted.
-    has_marks: bool,
+    pub has_marks: bool,
 }
 
 pub fn is_private(value: &Value) -> bool {
     is_marked(value, "x-mcp-private")
 }
 
-fn is_marked(value: &Value, name: &str) -> bool {
+pub fn is_marked(value: &Value, name: &str) -> bool {
     // Whatever is not plainly false counts, so that a hand-typed "yes" does not expose anything.
     let is_set = |mark: &Value| {
         *mark != false && !mark.as_str().is_some_and(|text| text.eq_ignore_ascii_case("false"))
@@ -77,9 +77,13 @@ impl Document {
 
     /// Whether a schema is private, or is made of one that is. With `in_fields`, or has a private field at any depth.
     pub fn reaches_private(&self, schema: &Value, in_fields: bool) -> bool {
+        self.reaches(schema, in_fields, is_private)
+    }
+
+    pub fn reaches(&self, schema: &Value, in_fields: bool, is_sought: fn(&Value) -> bool) -> bool {
         let (mut waiting, mut seen) = (vec![schema], HashSet::new());
         while let Some(schema) = waiting.pop().filter(|_| self.has_marks) {
-            if is_private(schema) {
+            if is_sought(schema) {
                 return true;
             }
             waiting.extend(
@@ -98,32 +102,6 @@ impl Document {
             waiting.extend(fields(&schema["properties"]).filter(|_| in_fields).map(|(_, field)| field));
         }
         false
-    }
-
-    /// The names of the fields, at any depth of an operation's replies, that are private or redacted.
-    pub fn withheld_fields(&self, operation: &Value) -> BTreeSet<String> {
-        // A value, and whether it is part of a private schema.
-        let (mut waiting, mut seen, mut names) =
-            (vec![(&operation["responses"], false)], HashSet::new(), BTreeSet::new());
-        while let Some((value, is_inside)) = waiting.pop().filter(|_| self.has_marks) {
-            let is_inside = is_inside || is_private(value);
-            let reference = value["$ref"].as_str().filter(|reference| seen.insert((*reference, is_inside)));
-            waiting.extend(reference.and_then(|reference| Some((self.target(reference).ok()?, is_inside))));
-            for (name, field) in fields(&value["properties"]) {
-                let is_redacted = is_marked(field, "x-mcp-redact") && !field["x-mcp-redact"].is_array();
-                if is_inside || is_redacted || self.reaches_private(field, false) {
-                    names.insert(name.clone());
-                } else {
-                    waiting.push((field, false));
-                }
-            }
-            names.extend(items(&value["x-mcp-redact"]).iter().filter_map(Value::as_str).map(Into::into));
-            let others = fields(value)
-                .filter(|(key, _)| !["properties", "example", "examples"].contains(&key.as_str()));
-            waiting
-                .extend(others.map(|(_, inner)| inner).chain(items(value)).map(|inner| (inner, is_inside)));
-        }
-        names
     }
 
     /// The first server that applies to an operation, with its variables at their defaults.

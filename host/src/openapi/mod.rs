@@ -2,6 +2,7 @@
 
 mod arguments;
 mod document;
+mod replies;
 mod schema;
 
 pub use document::Document;
@@ -146,6 +147,7 @@ fn tool(
     if let Some(reason) = (method == "HEAD")
         .then_some("HEAD has no reply to show")
         .or(found.is_stream().then_some("stream"))
+        .or(replies::is_all_withheld(document, operation).then_some("its whole reply is private"))
         .or(arguments.obstacle)
     {
         return Ok(Err(reason));
@@ -221,18 +223,19 @@ fn tool(
             .collect::<Option<Vec<Vec<String>>>>()
             .with_context(|| format!("`{key}` must be a list of names"))
     };
+    let replies::Fields { withheld, unmarked } = replies::Fields::of(document, operation);
+    for field in withheld.intersection(&unmarked) {
+        crate::warn(format_args!(
+            "{name}: `{field}` is marked in one schema of its replies, so it is withheld from all"
+        ));
+    }
     let http = Operation {
         method: method.clone(),
         base_url: base_url.trim().trim_end_matches('/').into(),
         path: (*path).into(),
         arguments: arguments.routes,
         body: arguments.body,
-        redact: [
-            options.redact.clone(),
-            listed("x-mcp-redact")?.concat(),
-            Vec::from_iter(document.withheld_fields(operation)),
-        ]
-        .concat(),
+        redact: [options.redact.clone(), listed("x-mcp-redact")?.concat(), Vec::from_iter(withheld)].concat(),
         max_reply_bytes: options.max_reply_bytes,
     };
     Ok(Ok((

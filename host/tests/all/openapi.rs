@@ -113,18 +113,25 @@ fn a_private_mark_holds_in_every_form_and_a_slip_in_roles_is_an_error() {
 
 #[test]
 fn a_marked_field_of_a_reply_never_reaches_the_model() {
-    let person = json!({ "name": "kept-1", "ssn": "lost", "card": "lost", "pin": "lost", "notes": [{ "text": "lost" }], "boss": { "name": "kept-2", "ssn": "lost" } });
+    let person = json!({ "name": "kept-1", "ssn": "lost", "card": "lost", "pin": "lost", "keys": ["lost"], "home": { "city": "kept-3", "door": "lost" }, "notes": [{ "text": "lost" }], "boss": { "name": "kept-2", "ssn": "lost" } });
     let site = Site::new(move |_| json_reply(json!([person])));
     let schema = |name: &str| json!({ "$ref": format!("#/components/schemas/{name}") });
-    let fields = json!({ "name": {}, "ssn": { "x-mcp-private": true }, "card": { "x-mcp-redact": true }, "notes": { "items": schema("Note") }, "boss": schema("Person") });
+    let fields = json!({ "name": {}, "ssn": { "x-mcp-private": true }, "card": { "x-mcp-redact": true }, "keys": { "items": schema("Key") }, "home": { "properties": { "city": {}, "door": {} }, "x-mcp-redact": "door" }, "id": {}, "notes": { "items": schema("Note") }, "boss": schema("Person") });
     let mut api = json!({ "openapi": "3.1.0" });
-    api["components"]["schemas"] = json!({ "Person": { "properties": fields, "x-mcp-redact": ["pin"] }, "Note": { "x-mcp-private": true } });
+    api["components"]["schemas"] = json!({ "Person": { "properties": fields, "x-mcp-redact": ["pin"] }, "Note": { "x-mcp-private": true, "properties": { "id": {} } }, "Key": { "x-mcp-redact": true } });
     api["components"]["responses"]["People"]["content"]["application/json"]["schema"]["items"] =
         schema("Person");
     api["paths"]["/people"]["get"]["responses"]["200"]["$ref"] = "#/components/responses/People".into();
+    api["paths"]["/people"]["get"]["responses"]["500"]["content"]["application/json"]["schema"] =
+        schema("Note");
+    api["paths"]["/notes"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]["items"] =
+        schema("Note");
     let machine = Machine::new();
-    sign(machine.write("api.json", api.to_string()), &site, &[]);
-    check(&machine.stdio(&SERVE).text("get_people", json!({})), &["kept-1", "kept-2", "!lost"]);
+    check(
+        &sign(machine.write("api.json", api.to_string()), &site, &[]),
+        &["its whole reply is private", "`id` is marked in one schema", "!`door`"],
+    );
+    check(&machine.stdio(&SERVE).text("get_people", json!({})), &["kept-1", "kept-2", "kept-3", "!lost"]);
 }
 
 #[test]

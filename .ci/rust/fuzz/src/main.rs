@@ -10,6 +10,8 @@ mod document;
 mod project;
 #[path = "../../../../eval/src/queries.rs"]
 mod queries;
+#[path = "../../../../host/src/openapi/replies.rs"]
+mod replies;
 #[path = "../../../../host/src/openapi/schema.rs"]
 mod schema;
 
@@ -125,7 +127,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
         let Ok(document) = document::Document::read(&path) else { return };
         for (_, item) in document::fields(&document.root["paths"]) {
             document::fields(item).for_each(|(_, operation)| {
-                document.withheld_fields(operation);
+                replies::Fields::of(&document, operation);
+                replies::is_all_withheld(&document, operation);
                 drop(
                     arguments::Arguments::of(&document, item, operation, 3)
                         .map(|mut found| found.cap_page_sizes(9)),
