@@ -3,7 +3,7 @@
 use super::{Cancellable, Envelope, Service, places, stop_signal, unless_cancelled};
 use crate::options::Config;
 use anyhow::Result;
-use futures_util::FutureExt;
+use futures_util::future::{FutureExt, maybe_done};
 use mcp::MAX_MESSAGE;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::Arc;
@@ -74,17 +74,17 @@ where
                 // The only client is ours, so it is made to wait and never turned away.
                 let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else { break };
                 let registered = envelope.id.as_ref().map(|id| calls.register(id.to_string()));
-                let reply = unless_cancelled(registered, answer(line, envelope));
-                let mut call = Box::pin(async move {
-                    send(reply.await.unwrap_or_default());
+                let mut reply = Box::pin(maybe_done(unless_cancelled(registered, answer(line, envelope))));
+                // A lone call starts here, which spares it a change of core, and moves on when it waits or
+                // has used its time slice. Writing may block, so that is never done on this thread.
+                if input.buffer().is_empty() && waiting.available_permits() + 1 == places {
+                    reply.as_mut().now_or_never();
+                }
+                tokio.spawn(async move {
+                    reply.as_mut().await;
+                    send(reply.as_mut().take_output().flatten().unwrap_or_default());
                     drop(place);
                 });
-                // A lone call starts here, which spares it a change of thread and of core. It moves on
-                // when it waits, or has used its time slice.
-                let is_alone = input.buffer().is_empty() && waiting.available_permits() + 1 == places;
-                if !is_alone || (&mut call).now_or_never().is_none() {
-                    tokio.spawn(call);
-                }
             }
         }
     });

@@ -131,6 +131,23 @@ fn http_guards_come_before_everything() {
 }
 
 #[test]
+fn a_client_may_write_more_than_a_pipe_holds_before_it_reads() {
+    let mut session = Machine::new().stdio(&[]);
+    session.ask(&request(0, "ping", json!({})));
+    let writer = std::thread::spawn(move || {
+        for id in 0..100 {
+            session.send(request(id, "tools/list", json!({ "padding": "x".repeat(4000) })).to_string());
+            // So that each call is the only one, until replies back up.
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        session
+    });
+    eventually(|| writer.is_finished());
+    let mut session = writer.join().unwrap();
+    assert!((0..100).all(|_| session.receive()["result"]["tools"].is_array()));
+}
+
+#[test]
 fn a_bad_line_gets_one_error_and_the_next_is_served() {
     let mut session = Machine::new().stdio(&[]);
     let (oversized, nested) = (vec![b'x'; 5 << 20], vec![b'['; 100_000]);
