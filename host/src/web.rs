@@ -5,19 +5,29 @@ use hyper_util::client::proxy::matcher::Matcher;
 use std::path::Path;
 use std::time::Duration;
 
-/// The client would go round a proxy whose URL it cannot read, and would send part of a password with `@` in it.
-pub fn check_proxy_variables() -> Result<()> {
-    for name in ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"] {
-        let url = std::env::var(name).or_else(|_| std::env::var(name.to_lowercase())).unwrap_or_default();
-        let authority = url.split_once("://").map_or(url.as_str(), |(_, rest)| rest);
-        let is_cut = authority
-            .rsplit_once('@')
-            .is_some_and(|(credentials, _)| credentials.contains(['@', '/', '?', '#']));
-        ensure!(
-            !is_cut && Matcher::builder().all(url).build_strict().is_ok(),
-            "{name} is not a URL like http://user:password@proxy.example.com:8080; in a name or password, write \\ as %5C, @ as %40, and other signs likewise"
-        );
-    }
+/// Checks the variable that names the proxy for `url`. The client would go round a proxy whose URL it cannot
+/// read, and would send only part of a password with `@` in it.
+pub fn check_proxy(url: &url::Url) -> Result<()> {
+    let variable = |name: &str| {
+        let value = std::env::var(name.to_uppercase()).or_else(|_| std::env::var(name)).ok();
+        Some((name.to_uppercase(), value.filter(|value| !value.is_empty())?))
+    };
+    let Some((name, proxy)) = variable(&format!("{}_proxy", url.scheme())).or_else(|| variable("all_proxy"))
+    else {
+        return Ok(());
+    };
+    let authority = proxy.split_once("://").map_or(proxy.as_str(), |(_, rest)| rest);
+    let is_cut =
+        authority.rsplit_once('@').is_some_and(|(credentials, _)| credentials.contains(['@', '/', '?', '#']));
+    let is_exempt = || {
+        let matcher =
+            Matcher::builder().all("proxy").no(variable("no_proxy").unwrap_or_default().1).build_lossy();
+        url.as_str().parse().is_ok_and(|uri| matcher.intercept(&uri).is_none())
+    };
+    ensure!(
+        (!is_cut && Matcher::builder().all(proxy).build_strict().is_ok()) || is_exempt(),
+        "{name} is not a URL like http://user:password@proxy.example.com:8080; in a name or password, write \\ as %5C, @ as %40, and other signs likewise"
+    );
     Ok(())
 }
 
@@ -37,7 +47,7 @@ pub fn builder(ca_file: Option<&Path>, is_direct: bool) -> Result<reqwest::Clien
         .pool_max_idle_per_host(64)
         // Under the usual minute after which servers close, since a call that meets a closing connection is not retried.
         .pool_idle_timeout(Duration::from_secs(50));
-    let builder = if is_direct { builder.no_proxy() } else { check_proxy_variables().map(|()| builder)? };
+    let builder = if is_direct { builder.no_proxy() } else { builder };
     Ok(builder
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
@@ -51,6 +61,9 @@ pub fn is_direct(url: &url::Url) -> bool {
 
 /// A client for requests to the origin of `url`.
 pub fn client(url: &url::Url, ca_file: Option<&Path>, time_limit: Duration) -> Result<reqwest::Client> {
+    if !is_direct(url) {
+        check_proxy(url)?;
+    }
     Ok(builder(ca_file, is_direct(url))?.timeout(time_limit).build()?)
 }
 

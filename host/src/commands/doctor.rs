@@ -154,7 +154,7 @@ fn library(config: &Config, report: &mut Report) -> Result<bool> {
 
 fn proxy(config: &Config) -> Finding {
     let site = config.settings.docs.learn_url.as_deref().unwrap_or(index::urls::LEARN);
-    if let Err(error) = crate::web::check_proxy_variables() {
+    if let Ok(Err(error)) = site.parse().map(|url| crate::web::check_proxy(&url)) {
         return Broken(error.to_string());
     }
     let [found, in_variables] =

@@ -165,6 +165,9 @@ impl Sandbox {
 
     async fn dial(self, request: reqwest::Request, purpose: Purpose) -> Outcome {
         let is_direct = purpose != Purpose::Documentation && web::is_direct(request.url());
+        if !is_direct {
+            web::check_proxy(request.url()).map_err(|error| Failure::Other(error.to_string()))?;
+        }
         let client = self.0.clients[usize::from(is_direct)].get_or_init(|| {
             let builder = web::builder(self.0.ca_file.as_deref(), is_direct)
                 .map_err(|error| Failure::Other(format!("{error:#}")))?;

@@ -75,6 +75,15 @@ fn a_proxy_url_that_would_be_misread_is_refused_and_never_shown() {
         check(&machine.exits(1, &["doctor"]), &["%40", "!hunter2"]);
     }
     assert_eq!((learn.count(), proxy.count()), (0, 0));
+    // A variable that this request would not use is no obstacle.
+    for (http_proxy, no_proxy, reached) in [(proxy.url.as_str(), "", &proxy), ("", "127.0.0.1", &learn)] {
+        let mut machine = Machine::with_learn(&learn);
+        let variables =
+            [("ALL_PROXY", "socks://127.0.0.1:1"), ("HTTP_PROXY", http_proxy), ("NO_PROXY", no_proxy)];
+        machine.variables.extend(variables.map(|(name, value)| (name, value.into())));
+        machine.run(&["search", "linq"]);
+        assert!(reached.count() > 0);
+    }
 }
 
 #[test]
