@@ -99,7 +99,7 @@ pub fn pages(root: &Path, name: String, content: &str, base_url: Option<&str>) -
 pub fn api_set(input: &assemblies::Input, name: Option<&str>) -> Result<Set> {
     let mut package = input.package.clone();
     // Loose assemblies are known only by their folder's name, which unrelated ones share.
-    if let Some(name) = name.filter(|_| package.version.is_empty()) {
+    if let Some(name) = name.filter(|_| package.version.is_empty() && input.path.is_dir()) {
         package.id = name.into();
     }
     let name = set_name(

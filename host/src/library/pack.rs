@@ -26,11 +26,12 @@ pub fn write(sets: &[Arc<Lent>]) -> Result<Vec<u8>> {
         if let Some(fault) = lent.fault() {
             bail!("the set `{}` cannot be packed: {fault}", set.name);
         }
-        // A local path says nothing to another machine, and something about this one.
-        let source = Some(&lent.stored.source)
-            .filter(|source| source.starts_with("http"))
-            .unwrap_or(&set.base_url)
-            .clone();
+        // A local path says nothing to another machine, and something about this one. Its checksum still
+        // tells a new edition of a set from another team's of the same name.
+        let source = match &lent.stored.source {
+            url if url.starts_with("http") || url.starts_with("docs://") => url.clone(),
+            path => format!("{}#{:08x}", set.base_url, crc32fast::hash(path.as_bytes())),
+        };
         let terms = match &set.package {
             None if !set.private => "© Microsoft Corporation and contributors. Text under CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/), code under MIT. Rendered and indexed.".into(),
             None => "Private. Its owner's terms apply.".into(),

@@ -139,6 +139,11 @@ fn a_pack_never_replaces_a_set_of_ones_own() {
     check(&machine.exits(2, &["index", "add", "p.zip"]), &["index remove docs"]);
     check(&machine.exits(2, &["index", "add", "p.zip", "--name", "vendor"]), &["keep their names"]);
     check(&machine.run(&["fetch", "docs://docs/a"]), &["# Ours"]);
+
+    machine.run(&["index", "pack", "-o", "ours.zip", "--include-set", "docs"]);
+    for (pack, code) in [("ours.zip", 0), ("ours.zip", 0), ("p.zip", 2)] {
+        machine.exits(code, &["index", "add", pack, "--data-dir", "third"]);
+    }
 }
 
 #[test]
