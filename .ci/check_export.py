@@ -194,17 +194,15 @@ class Exports(Workspace):
                     )
 
 
-def check_size(label: str, file: Path, target: int, limit: int) -> None:
+def check_size(label: str, file: Path, limit: int) -> None:
     size = file.stat().st_size / MIB
-    verdict = "met" if size < target else "MISSED"
-    print(f"     {label}: {size:.2f} MiB, target {target} MiB: {verdict}")
-    with check(f"{label}: the file is within {limit} MiB"):
-        require(size <= limit, f"{size:.2f} MiB")
+    with check(f"{label}: the file, of {size:.2f} MiB, is under {limit} MiB"):
+        require(size < limit, size)
 
 
 def guide(work: Exports) -> None:
     file = work.export("guide", work.empty_library)
-    check_size("guide", file, 8, 8)
+    check_size("guide", file, 8)
     with work.wasmtime(file) as edge:
         work.check_eval("guide", edge)
         work.check_answers("guide", edge, work.empty_library)
@@ -230,7 +228,7 @@ def sets(work: Exports) -> None:
     # The fixture adds a few kilobytes.
     work.add_widgets(library)
     file = work.export("sets", library, "--include-set", WIDGETS)
-    check_size(label, file, 50, 60)
+    check_size(label, file, 50)
     with work.wasmtime(file) as edge:
         work.check_eval(label, edge, "--queries", work.query_file, "--generated", "500")
         work.check_clients(label, edge)

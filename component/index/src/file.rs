@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// The version of the index files, of the manifest that lists them, and of packs.
 pub const FORMAT: u32 = 1;
-const MARKER: &[u8; 4] = b"DDXI";
+const MARKER: &[u8; 4] = b"DDXS";
 const PREAMBLE: u32 = 16;
 /// Half of an instance's memory.
 pub const MAX_READ: u64 = 64 << 20;

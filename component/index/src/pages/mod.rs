@@ -1,4 +1,4 @@
-//! The index file of a set of pages. `docs/library.md` describes the layout.
+//! The index file of a set of pages. Its [`Header`] says where each part is.
 
 mod analyse;
 mod area;
