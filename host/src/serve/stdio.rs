@@ -3,11 +3,10 @@
 use super::{Cancellable, Envelope, Service, places, stop_signal, unless_cancelled};
 use crate::options::Config;
 use anyhow::Result;
-use futures_util::future::{FutureExt, maybe_done};
 use mcp::MAX_MESSAGE;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, Read, Write};
 use std::sync::Arc;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Notify, Semaphore};
 
 pub async fn run(mut config: Config) -> Result<()> {
     config.load_catalog()?;
@@ -51,18 +50,19 @@ fn send(mut reply: Vec<u8>) {
 /// Answers lines side by side until stdin ends or a signal comes, and then finishes those under way.
 pub(super) async fn serve<F>(
     places: usize,
-    answer: impl Fn(Vec<u8>, Envelope) -> F + Send + 'static,
+    answer: impl Fn(Vec<u8>, Envelope) -> F + Send + Sync + 'static,
 ) -> Result<()>
 where
     F: Future<Output = Vec<u8>> + Send + 'static,
 {
     let (stop, free) = (stop_signal()?, Arc::new(Semaphore::new(places)));
-    let (ended, mut has_ended) = mpsc::channel::<()>(1);
-    let (tokio, waiting, calls) =
-        (tokio::runtime::Handle::current(), free.clone(), Arc::new(Cancellable::default()));
-    std::thread::spawn(move || {
-        let (_ended, _context, mut input) = (ended, tokio.enter(), BufReader::new(std::io::stdin().lock()));
-        while let Some(line) = next_line(&mut input) {
+    let (ended, waiting, calls) = (Arc::new(Notify::new()), free.clone(), Arc::new(Cancellable::default()));
+    let (tokio, end) = (tokio::runtime::Handle::current(), ended.clone());
+    let read = Arc::new(move || {
+        loop {
+            // Held until the line's call is registered, so that its cancellation cannot come first.
+            let mut input = std::io::stdin().lock();
+            let Some(line) = next_line(&mut input) else { return end.notify_one() };
             let Some(line) = line else {
                 send(mcp::rpc::too_large().to_string().into());
                 continue;
@@ -72,24 +72,28 @@ where
                 calls.cancel(&id.to_string());
             } else if !line.trim_ascii().is_empty() {
                 // The only client is ours, so it is made to wait and never turned away.
-                let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else { break };
+                let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else { return };
                 let registered = envelope.id.as_ref().map(|id| calls.register(id.to_string()));
-                let mut reply = Box::pin(maybe_done(unless_cancelled(registered, answer(line, envelope))));
-                // A lone call starts here, which spares it a change of core, and moves on when it waits or
-                // has used its time slice. Writing may block, so that is never done on this thread.
-                if input.buffer().is_empty() && waiting.available_permits() + 1 == places {
-                    reply.as_mut().now_or_never();
-                }
-                tokio.spawn(async move {
-                    reply.as_mut().await;
-                    send(reply.as_mut().take_output().flatten().unwrap_or_default());
+                let reply = unless_cancelled(registered, answer(line, envelope));
+                let call = async move {
+                    send(reply.await.unwrap_or_default());
                     drop(place);
-                });
+                };
+                if waiting.available_permits() + 1 == places {
+                    drop(input);
+                    tokio.block_on(call);
+                } else {
+                    tokio.spawn(call);
+                }
             }
         }
     });
+    // A lone call runs on the thread that read it, which spares it two changes of core. The other reads on.
+    for read in [read.clone(), read] {
+        std::thread::spawn(move || read());
+    }
     tokio::select! {
-        _ = has_ended.recv() => {}
+        () = ended.notified() => {}
         () = stop => {}
     }
     free.acquire_many(places as u32).await?.forget();
