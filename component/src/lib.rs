@@ -35,10 +35,8 @@ struct SetFile(u32);
 
 impl Source for SetFile {
     fn read(&self, spans: &[Span]) -> Vec<u8> {
-        library::read(
-            self.0,
-            &spans.iter().map(|&Span { start, len }| library::Span { start, len }).collect::<Vec<_>>(),
-        )
+        let packed = spans.iter().map(|span| u64::from(span.len) << 32 | u64::from(span.start));
+        library::read(self.0, &packed.collect::<Vec<_>>())
     }
 }
 

@@ -4,6 +4,7 @@ use crate::gate::Gate;
 use crate::library::{Snapshot, describe};
 use crate::sandbox::Sandbox;
 use dotnet_docs::server::{gate, library};
+use index::file::Span;
 use std::sync::Arc;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, ResourceLimiter, Result};
@@ -57,12 +58,9 @@ impl library::Host for Imports {
         describe(&self.snapshot.sets)
     }
 
-    fn read(&mut self, set: u32, spans: Vec<library::Span>) -> Vec<u8> {
+    fn read(&mut self, set: u32, spans: Vec<u64>) -> Vec<u8> {
         let bytes = self.snapshot.sets.get(set as usize).map(|set| set.bytes()).unwrap_or_default();
-        index::file::gather(
-            bytes,
-            spans.iter().map(|&library::Span { start, len }| index::file::Span { start, len }),
-        )
+        index::file::gather(bytes, spans.iter().map(|&span| Span { start: span as u32, len: (span >> 32) as u32 }))
     }
 }
 

@@ -152,9 +152,9 @@ fn has_phrase(pages: &PageSet, words: &[String]) -> bool {
     let (lists, mut having) = (lists.each(), [Vec::new(), Vec::new()]);
     let scanned = [0, 1].map(|i| lists[i].scan(|posting| having[i].push(posting.page)));
     let mut both = having[0].iter().filter(|page| having[1].binary_search(page).is_ok());
-    both.any(|&page| match pages.positions(page, &scanned).as_deref() {
+    both.any(|&page| match pages.positions(&[page], &scanned).unwrap_or_default().concat()[..] {
         // A camel-case word takes a position for each of its parts.
-        Ok([Some(first), Some(second)]) => crate::rank::followed(first, second, 4) > 0,
+        [Some(ref first), Some(ref second)] => crate::rank::followed(first, second, 4) > 0,
         _ => false,
     })
 }

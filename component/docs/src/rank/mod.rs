@@ -11,7 +11,7 @@ use index::file::Result;
 use index::manifest::Set;
 use index::pages::{Area, Card, Lists, PageSet};
 use index::vectors::Vector;
-use keywords::{Lookup, Matches, Plan};
+use keywords::{Lookup, Plan};
 use pool::{Entrant, best_first, keep_best, pool};
 use std::ops::Range;
 use weights::*;
@@ -97,7 +97,7 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
             + early::ASIDE * is_in(areas, ASIDE)
     });
     for entrants in [&mut entrants, &mut from_learn] {
-        let meanings = read_each(entrants, sources, |set, pages| {
+        let meanings = read_each(entrants, sources, |_, set, pages| {
             Ok(set.vectors(pages)?.map(|vector| vector.dot(&plan.vector)).collect())
         })?;
         for (entrant, meaning) in entrants.iter_mut().zip(meanings) {
@@ -111,12 +111,13 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
 
     let most = |of: fn(&Entrant) -> f32| entrants.iter().map(of).fold(f32::MIN, f32::max);
     let (best_keywords, best_score) = (most(|e| e.keywords).max(1e-6), most(|e| e.score));
-    let cards = read_each(&entrants, sources, PageSet::cards)?;
+    let cards = read_each(&entrants, sources, |_, set, pages| set.cards(pages))?;
+    let positions = read_each(&entrants, sources, |number, set, pages| set.positions(pages, &matches[number].postings))?;
     let votes = link_votes(&entrants, &cards, best_score);
     let (mut candidates, mut best_section) = (Vec::new(), 0.0f32);
-    for ((entrant, card), cited) in entrants.iter().zip(cards).zip(votes) {
+    for (((entrant, card), cited), positions) in entrants.iter().zip(cards).zip(votes).zip(positions) {
         let source = &sources[entrant.source];
-        let text = in_text(&plan, &matches[entrant.source], source, entrant.page, &card)?;
+        let text = in_text(&plan, positions, &card.section_starts);
         best_section = best_section.max(text.best_section);
         let features = [
             entrant.keywords / best_keywords,
@@ -159,16 +160,16 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
     Ok(Ranking { candidates, terms, is_off_topic, is_strong })
 }
 
-/// Something of each entrant's page, in their order, with one read a source.
+/// Something of each entrant's page, in their order, with one read a source. `read` is also given
+/// the source's number.
 fn read_each<T>(
     entrants: &[Entrant],
     sources: &[Source],
-    read: impl Fn(&PageSet, &[u32]) -> Result<Vec<T>>,
+    read: impl Fn(usize, &PageSet, &[u32]) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
     let mut pages = vec![Vec::new(); sources.len()];
     entrants.iter().for_each(|entrant| pages[entrant.source].push(entrant.page));
-    let by_source =
-        sources.iter().zip(&pages).map(|(source, pages)| Ok(read(source.pages, pages)?.into_iter()));
+    let by_source = pages.iter().enumerate().map(|(number, pages)| Ok(read(number, sources[number].pages, pages)?.into_iter()));
     let mut by_source = by_source.collect::<Result<Vec<_>>>()?;
     Ok(entrants.iter().filter_map(|entrant| by_source[entrant.source].next()).collect())
 }
@@ -178,7 +179,7 @@ fn agreement(entrants: &[Entrant], sources: &[Source]) -> Result<f32> {
     let pages: usize = sources.iter().map(|source| source.pages.pages() as usize).sum();
     let leaders = &entrants[..(pages / topic::PAGES_PER_LEADER).clamp(2, topic::LEADERS).min(entrants.len())];
     let mut mean = Vector::default();
-    for vector in read_each(leaders, sources, |set, pages| Ok(set.vectors(pages)?.collect()))? {
+    for vector in read_each(leaders, sources, |_, set, pages| Ok(set.vectors(pages)?.collect()))? {
         mean.add(&vector, 1.0 / leaders.len() as f32);
     }
     Ok(mean.dot(&mean).sqrt())
@@ -204,13 +205,13 @@ struct InText {
     pairs: f32,
 }
 
-/// The features that come from where in a page the query's terms are.
+/// The features that come from where in a page the query's terms are: `forms` has the positions of
+/// each form of each term, and `starts` those of the sections.
 #[inline(never)]
-fn in_text(plan: &Plan, matches: &Matches, source: &Source, page: u32, card: &Card) -> Result<InText> {
-    let starts = &card.section_starts;
+fn in_text(plan: &Plan, forms: Vec<Option<Vec<u32>>>, starts: &[u32]) -> InText {
     let (mut covers, mut counts) = (vec![0.0; starts.len()], vec![0.0; starts.len()]);
     let (mut pairs, mut all_pairs, mut before) = (0.0, 1e-9, None::<(f32, Vec<u32>)>);
-    let mut forms = source.pages.positions(page, &matches.postings)?.into_iter();
+    let mut forms = forms.into_iter();
     for term in &plan.terms {
         let (mut positions, mut is_present) = (Vec::new(), false);
         for more in forms.by_ref().take(term.forms.len()).flatten() {
@@ -249,7 +250,7 @@ fn in_text(plan: &Plan, matches: &Matches, source: &Source, page: u32, card: &Ca
     }
     let best_section = covers.iter().copied().max_by(f32::total_cmp).unwrap_or(0.0);
     let sections = covers.iter().zip(counts).map(|(cover, count)| cover + 0.4 * count).collect();
-    Ok(InText { sections, best_section, pairs: pairs / all_pairs })
+    InText { sections, best_section, pairs: pairs / all_pairs }
 }
 
 /// How many of the positions in `first` have one of `second` at most `gap` after them.

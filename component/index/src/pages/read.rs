@@ -94,11 +94,12 @@ impl PageSet {
         })
     }
 
-    /// For each term that a page has, where in its body, in rising order.
-    pub fn positions(&self, page: u32, terms: &[Scanned]) -> Result<Vec<Option<Vec<u32>>>> {
+    /// For each page, and for each term that it has, where in its body, in rising order.
+    pub fn positions(&self, pages: &[u32], terms: &[Scanned]) -> Result<Vec<Vec<Option<Vec<u32>>>>> {
         let words = |page| self.stats(page).words;
-        let located: Vec<_> = terms.iter().map(|term| term.locate(page, words)).collect();
-        let mut spans: Vec<_> = located.iter().flatten().map(|located| located.span).collect();
+        let locate = |&page: &u32| terms.iter().map(|term| term.locate(page, words)).collect();
+        let located: Vec<Vec<_>> = pages.iter().map(locate).collect();
+        let mut spans: Vec<_> = located.iter().flatten().flatten().map(|located| located.span).collect();
         // Decoding reads eight bytes at a time, and any will do for those past the end.
         spans.extend((!spans.is_empty()).then_some(Span { start: 0, len: 8 }));
         let (bytes, mut at) = (self.file.gather(&spans)?, 0);
@@ -106,7 +107,7 @@ impl PageSet {
             at += located.span.len as usize;
             located.decode(&bytes[at - located.span.len as usize..])
         };
-        Ok(located.iter().map(|located| located.as_ref().map(&mut decode)).collect())
+        Ok(located.iter().map(|page| page.iter().map(|term| term.as_ref().map(&mut decode)).collect()).collect())
     }
 
     pub fn words(&self, words: &[impl AsRef<str>]) -> Result<Vec<Option<Word>>> {
