@@ -75,9 +75,9 @@ def warm_up_queries(work: Workspace) -> list[str]:
     return [page.stem.replace("-", " ") for page in pages[::15]]
 
 
-def stdio_medians(work: Workspace) -> tuple[float, float]:
+def stdio_medians(work: Workspace, *options: str | Path) -> tuple[float, float]:
     """The median search and the median `ping` of a new process."""
-    with stdio(work.command(work.whole_library, "--stdio"), work.home) as client:
+    with stdio(work.command(work.whole_library, "--stdio", *options), work.home) as client:
         client.median(searches(warm_up_queries(work)))
         taken = client.median(searches(work.queries), '"results":[')
         return taken, client.median([Request("ping", {})] * len(work.queries))
@@ -148,19 +148,30 @@ def footprint(work: Workspace) -> Iterator[Row]:
 
 
 def native(work: Workspace) -> Iterator[Row]:
-    measure = "Search inside the component (stdio, less a `ping`)"
+    """Both builds time each call themselves, at the same two lines, for its audit record."""
+    measure, name = "Search inside the component", "The same crates, native"
     if not work.options.native:
         yield skipped(measure, "--native")
         return
-    command = [work.options.native, work.whole_library, work.query_file]
+    folder = work.new_folder("native")
+    queries, audit = folder / "queries.jsonl", folder / "audit.jsonl"
+    asked = warm_up_queries(work) + work.queries
+    queries.write_text("".join(json.dumps({"query": query}) + "\n" for query in asked))
+
+    def timed(records: str, field: str) -> float:
+        lines = records.splitlines()[-len(work.queries) :]
+        return median(float(json.loads(line)[field]) for line in lines) / 1000
+
     # In turns, since the machine's speed drifts.
-    turns = [
-        (stdio_medians(work), json.loads(run(command, work.home))["median_ms"])
-        for _ in range(1 if work.is_quick else 15)
-    ]
-    ours, theirs = median(taken - ping for (taken, ping), _ in turns), median(t for _, t in turns)
-    target = Target("1.5 or less", most=1.5)
-    yield versus(measure, "ms", ours, "The same crates, native", theirs, target)
+    turns = []
+    for _ in range(1 if work.is_quick else 15):
+        taken, ping = stdio_medians(work, "--audit-file", audit)
+        records = run([work.options.native, work.whole_library, queries], work.home)
+        ours = timed(audit.read_text(), "duration_us"), taken - ping
+        turns.append((*ours, timed(records, "duration_us"), timed(records, "whole_us")))
+    inside, over_stdio, theirs, whole = map(median, zip(*turns, strict=True))
+    yield versus(measure, "ms", inside, name, theirs, Target("1.5 or less", most=1.5))
+    yield versus("The same over stdio, less a `ping`", "ms", over_stdio, f"{name}, no pipe", whole)
 
 
 def gateway(work: Workspace) -> Iterator[Row]:

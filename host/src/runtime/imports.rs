@@ -60,7 +60,10 @@ impl library::Host for Imports {
 
     fn read(&mut self, set: u32, spans: Vec<u64>) -> Vec<u8> {
         let bytes = self.snapshot.sets.get(set as usize).map(|set| set.bytes()).unwrap_or_default();
-        index::file::gather(bytes, spans.iter().map(|&span| Span { start: span as u32, len: (span >> 32) as u32 }))
+        index::file::gather(
+            bytes,
+            spans.iter().map(|&span| Span { start: span as u32, len: (span >> 32) as u32 }),
+        )
     }
 }
 

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 fn paths(criterion: &mut Criterion) {
     let (topics, offline, learn) =
-        (bench::guide_topics(), bench::server(Vec::new(), None), Rc::new(bench::Canned::default()));
-    let (online, text) = (bench::server(Vec::new(), Some(learn.clone())), topics.concat());
+        (bench::guide_topics(), bench::server(Vec::new(), Rc::default()), Rc::new(bench::Canned::default()));
+    learn.reply.borrow_mut().0 = "application/json";
+    let (online, text) = (bench::server(Vec::new(), learn.clone()), topics.concat());
     let mut time = |name: &str, server: &mcp::Server, message: Vec<u8>| {
         assert!(!String::from_utf8_lossy(&server.message(&message)).contains(r#""isError":true"#), "{name}");
         criterion.bench_function(name, |bencher| bencher.iter(|| server.message(&message)));
@@ -25,9 +26,9 @@ fn paths(criterion: &mut Criterion) {
 
     let hit = |(number, line): (usize, &str)| json!({ "url": format!("{}/dotnet/{number}", index::urls::LEARN), "title": "A page", "description": line });
     let results: Value = text.lines().filter(|line| line.len() > 200).take(25).enumerate().map(hit).collect();
-    learn.0.replace(("application/json", json!({ "results": results }).to_string().into()));
+    learn.reply.replace(("application/json", json!({ "results": results }).to_string().into()));
     time("search, ranking Learn's hits", &online, search("dependency injection"));
-    learn.0.replace(("text/markdown", text.clone().into()));
+    learn.reply.replace(("text/markdown", text.clone().into()));
     time(
         "fetch, a long Markdown page",
         &online,

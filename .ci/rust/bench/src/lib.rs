@@ -7,15 +7,18 @@ use mcp::settings::Settings;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// Gives every request one reply: a media type and a body.
 #[derive(Default)]
-pub struct Canned(pub RefCell<(&'static str, Vec<u8>)>);
+pub struct Canned {
+    /// What every request gets: a media type and a body.
+    pub reply: RefCell<(&'static str, Vec<u8>)>,
+    pub last_record: RefCell<String>,
+}
 
 impl Platform for Canned {
     fn send(&self, requests: Vec<Outgoing>, _: Duration) -> Vec<Result<Incoming, NetError>> {
-        let (media_type, body) = &*self.0.borrow();
+        let (media_type, body) = &*self.reply.borrow();
         let mut reply = Incoming::new(body.clone());
         reply.headers_mut().insert("content-type", media_type.parse().expect("it is a header value"));
         requests.iter().map(|_| Ok(reply.clone())).collect()
@@ -26,7 +29,8 @@ impl Platform for Canned {
     }
 
     fn ticks(&self) -> Duration {
-        Duration::ZERO
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed()
     }
 
     fn random(&self) -> u64 {
@@ -37,7 +41,9 @@ impl Platform for Canned {
         0
     }
 
-    fn record(&self, _: &str) {}
+    fn record(&self, entry: &str) {
+        entry.clone_into(&mut self.last_record.borrow_mut());
+    }
 }
 
 struct Shared(Rc<Vec<u8>>);
@@ -54,8 +60,8 @@ pub fn guide_topics() -> Vec<String> {
     folder.flatten().filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect()
 }
 
-/// The dispatcher, over the guide and `sets`. Without a `learn` it is offline.
-pub fn server(mut sets: Vec<(Set, Vec<u8>)>, learn: Option<Rc<Canned>>) -> mcp::Server {
+/// The dispatcher, over the guide and `sets`. It is offline unless `platform` already has a reply.
+pub fn server(mut sets: Vec<(Set, Vec<u8>)>, platform: Rc<Canned>) -> mcp::Server {
     let guide = Set {
         name: "guide".into(),
         kind: Kind::Guide,
@@ -67,11 +73,8 @@ pub fn server(mut sets: Vec<(Set, Vec<u8>)>, learn: Option<Rc<Canned>>) -> mcp::
     sets.insert(0, (guide, GUIDE.clone()));
     let (sets, files): (_, Vec<_>) = sets.into_iter().map(|(set, file)| (set, Rc::new(file))).unzip();
     let mut settings = Settings::default();
-    settings.docs.offline = learn.is_none();
-    let (platform, library) = (
-        learn.unwrap_or_default(),
-        docs::Library::new(sets, move |number| Box::new(Shared(files[number].clone()))),
-    );
+    settings.docs.offline = platform.reply.borrow().0.is_empty();
+    let library = docs::Library::new(sets, move |number| Box::new(Shared(files[number].clone())));
     let docs = Rc::new(docs::Docs::new(settings.docs.clone(), platform.clone(), library));
     mcp::Server::new(settings, platform, docs).expect("there is no catalog to refuse")
 }

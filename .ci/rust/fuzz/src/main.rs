@@ -26,10 +26,10 @@ static FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| tempfile::tempdir().expect("there is a temporary folder").keep());
 
 thread_local! {
-    static LEARN: Rc<bench::Canned> = Rc::default();
+    static LEARN: Rc<bench::Canned> = Rc::new(bench::Canned { reply: ("text/html", Vec::new()).into(), ..Default::default() });
     static SERVER: mcp::Server = {
         let api = api(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../host/tests/fixtures/api/v2").as_ref()).expect("the fixture is valid");
-        bench::server(vec![(set(Kind::Api), api)], Some(LEARN.with(Rc::clone)))
+        bench::server(vec![(set(Kind::Api), api)], LEARN.with(Rc::clone))
     };
 }
 
@@ -70,7 +70,7 @@ fn calls(bytes: &[u8]) {
         Some(b'<') => "text/html",
         _ => "text/markdown",
     };
-    LEARN.with(|learn| learn.0.replace((media_type, rest.into())));
+    LEARN.with(|learn| learn.reply.replace((media_type, rest.into())));
     let (tool, arguments) = match first.split_at_checked(1) {
         Some(("s", query)) => ("search_dotnet_docs", json!({ "query": query })),
         Some(("c", query)) => ("search_dotnet_samples", json!({ "query": query })),
@@ -89,7 +89,8 @@ fn calls(bytes: &[u8]) {
 
 /// An index file from a pack, whose checksum proves nothing of its maker.
 fn index_file(bytes: &[u8]) {
-    let server = bench::server([Kind::Pages, Kind::Api].map(|kind| (set(kind), bytes.into())).into(), None);
+    let server =
+        bench::server([Kind::Pages, Kind::Api].map(|kind| (set(kind), bytes.into())).into(), Rc::default());
     for (tool, arguments) in [
         ("search_dotnet_docs", json!({ "query": "restart queue zorblaks CS0246", "scope": "team" })),
         ("search_dotnet_samples", json!({ "query": "drain", "scope": "team" })),

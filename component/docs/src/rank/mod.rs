@@ -112,7 +112,8 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
     let most = |of: fn(&Entrant) -> f32| entrants.iter().map(of).fold(f32::MIN, f32::max);
     let (best_keywords, best_score) = (most(|e| e.keywords).max(1e-6), most(|e| e.score));
     let cards = read_each(&entrants, sources, |_, set, pages| set.cards(pages))?;
-    let positions = read_each(&entrants, sources, |number, set, pages| set.positions(pages, &matches[number].postings))?;
+    let positions =
+        read_each(&entrants, sources, |number, set, pages| set.positions(pages, &matches[number].postings))?;
     let votes = link_votes(&entrants, &cards, best_score);
     let (mut candidates, mut best_section) = (Vec::new(), 0.0f32);
     for (((entrant, card), cited), positions) in entrants.iter().zip(cards).zip(votes).zip(positions) {
@@ -169,7 +170,10 @@ fn read_each<T>(
 ) -> Result<Vec<T>> {
     let mut pages = vec![Vec::new(); sources.len()];
     entrants.iter().for_each(|entrant| pages[entrant.source].push(entrant.page));
-    let by_source = pages.iter().enumerate().map(|(number, pages)| Ok(read(number, sources[number].pages, pages)?.into_iter()));
+    let by_source = pages
+        .iter()
+        .enumerate()
+        .map(|(number, pages)| Ok(read(number, sources[number].pages, pages)?.into_iter()));
     let mut by_source = by_source.collect::<Result<Vec<_>>>()?;
     Ok(entrants.iter().filter_map(|entrant| by_source[entrant.source].next()).collect())
 }

@@ -107,7 +107,10 @@ impl PageSet {
             at += located.span.len as usize;
             located.decode(&bytes[at - located.span.len as usize..])
         };
-        Ok(located.iter().map(|page| page.iter().map(|term| term.as_ref().map(&mut decode)).collect()).collect())
+        Ok(located
+            .iter()
+            .map(|page| page.iter().map(|term| term.as_ref().map(&mut decode)).collect())
+            .collect())
     }
 
     pub fn words(&self, words: &[impl AsRef<str>]) -> Result<Vec<Option<Word>>> {

@@ -1,7 +1,9 @@
-//! `native DATA_DIR QUERIES.jsonl`: the median time of the component's searches, with no WebAssembly.
+//! `native DATA_DIR QUERIES.jsonl`: runs the component's searches with no WebAssembly. For each, it prints
+//! the audit record, with `whole_us` added: the time from the message to the reply.
 
 use serde_json::{Value, json};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Instant;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -16,20 +18,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             std::fs::read(data.join("sets").join(stored["file"].as_str().unwrap_or_default()))?,
         ));
     }
-    let server = bench::server(sets, None);
-    let time = |query: &Value| {
-        let (message, start) = (bench::call("search_dotnet_docs", json!({ "query": query })), Instant::now());
-        let reply = server.message(&message);
-        let taken = start.elapsed();
-        assert!(String::from_utf8_lossy(&reply).contains("structuredContent"));
-        taken.as_secs_f64() * 1000.0
-    };
-    time(&json!("warm up the dictionaries of every set"));
-    let mut times = Vec::new();
+    let platform = Rc::new(bench::Canned::default());
+    let (server, mut records) = (bench::server(sets, platform.clone()), Vec::new());
     for line in std::fs::read_to_string(queries)?.lines() {
-        times.push(time(&serde_json::from_str::<Value>(line)?["query"]));
+        let message = bench::call("search_dotnet_docs", serde_json::from_str(line)?);
+        let start = Instant::now();
+        let (reply, taken) = (server.message(&message), start.elapsed());
+        assert!(String::from_utf8_lossy(&reply).contains("structuredContent"));
+        let mut record: Value = serde_json::from_str(&platform.last_record.borrow())?;
+        record["whole_us"] = json!(taken.as_micros());
+        records.push(record);
     }
-    times.sort_by(f64::total_cmp);
-    println!("{}", json!({ "median_ms": times[times.len() / 2] }));
+    records.iter().for_each(|record| println!("{record}"));
     Ok(())
 }
