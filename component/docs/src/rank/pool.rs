@@ -15,6 +15,7 @@ pub struct Entrant {
 
 /// The library's best pages, and all of Learn's hits: it may have matched them on text that we were not
 /// shown. If `languages` is not 0, the library's have code in one. `penalty` is what areas add to a score.
+// Out of line, like the other hot loops: Cranelift spills registers in a large function.
 #[inline(never)]
 pub fn pool(
     sources: &[Source],
