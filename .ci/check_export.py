@@ -271,6 +271,13 @@ def gateway(work: Exports) -> None:
     config.write_text(f'[[auth.keys]]\nname = "robot"\nhash = "sha256:{digest}"\n')
     with site() as api:
         write_openapi(openapi, api.origin)
+        document = json.loads(openapi.read_bytes())
+        form = {
+            "application/json": {"schema": {"properties": {"a": {"type": "string"}}}}
+        }
+        upload = {"operationId": "upload", "requestBody": {"content": form}}
+        document["paths"]["/upload"] = {"post": upload}
+        openapi.write_text(json.dumps(document))
         work.host(
             work.empty_library, "catalog", "generate", openapi, "-o", catalog, "--all"
         )
@@ -310,6 +317,11 @@ def gateway(work: Exports) -> None:
                     records[2]["tool"] == TOOL and "robot" in records[2]["caller"], log
                 )
                 require(KEY not in log, log)
+            with check(
+                "gateway: a body larger than the runtime's buffer arrives whole"
+            ):
+                reply = send(edge, "/execute/upload", {"a": "x" * 900_000}, KEY)
+                require("/upload/900008-bytes" in reply[1], reply)
 
 
 def private(work: Exports) -> None:

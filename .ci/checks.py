@@ -84,6 +84,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_POST(self) -> None:
+        self.path += (
+            f"/{len(self.rfile.read(int(self.headers['Content-Length'])))}-bytes"
+        )
+        self.do_GET()
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 
