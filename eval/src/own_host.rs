@@ -51,12 +51,9 @@ impl Host {
                 ensure!(build.current_dir(folder).status()?.success(), "the host did not build");
                 program
             }
-            // A target folder may hold both names, one of them from an older build.
             (None, None) => [beside("dotnet-docs")?, beside("host")?]
                 .into_iter()
-                .filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)))
-                .max()
-                .map(|(_, path)| path)
+                .find(|path| path.exists())
                 .context("`dotnet-docs` is not beside this program; pass --host")?,
         };
         Ok(Self { program, scratch: tempfile::tempdir()? })
