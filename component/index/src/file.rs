@@ -57,8 +57,11 @@ pub fn gather(bytes: &[u8], spans: impl Iterator<Item = Span> + Clone) -> Vec<u8
 }
 
 /// Splits what [`Reader::gather`] read for these spans.
-pub(crate) fn pieces<'a>(mut bytes: &'a [u8], spans: &[Span]) -> impl Iterator<Item = &'a [u8]> {
-    spans.iter().map(move |span| bytes.split_off(..span.len as usize).unwrap_or_default())
+pub(crate) fn pieces<'a, 'b>(
+    mut bytes: &'a [u8],
+    spans: impl IntoIterator<Item = &'b Span>,
+) -> impl Iterator<Item = &'a [u8]> {
+    spans.into_iter().map(move |span| bytes.split_off(..span.len as usize).unwrap_or_default())
 }
 
 /// The bytes of `span`, or none if it leaves `bytes`.

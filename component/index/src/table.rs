@@ -97,8 +97,8 @@ impl Directory<'_> {
 }
 
 impl Table {
-    /// Of entries with the same key, the first is kept.
-    pub fn write(file: &mut Writer, mut entries: Vec<(String, Vec<u8>)>) -> Self {
+    /// [`Self::of`], for values that are already bytes.
+    pub(crate) fn write(file: &mut Writer, mut entries: Vec<(String, Vec<u8>)>) -> Self {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|later, first| later.0 == first.0);
         let (mut rows, mut bounds, mut block, mut before) = (Vec::new(), Vec::new(), Vec::new(), &[][..]);
@@ -125,7 +125,7 @@ impl Table {
         Self { blocks, directory: file.bytes(&directory), loaded: OnceCell::new() }
     }
 
-    /// [`Self::write`], for values that are records.
+    /// Writes a table of records. Of entries with the same key, the first is kept.
     pub fn of<T: Serialize>(file: &mut Writer, entries: impl IntoIterator<Item = (String, T)>) -> Self {
         Self::write(file, entries.into_iter().map(|(key, value)| (key, file::encode(&value))).collect())
     }

@@ -1,7 +1,7 @@
 //! Looks an API up on Learn.
 
 use super::name::{self, Name, Part};
-use super::resolve::{Match, fits_arity, has_plain_twin, prefer};
+use super::resolve::{Match, drop_generic_twins, fits_arity, prefer};
 use super::{candidates, show};
 use crate::Call;
 use crate::fetch::address;
@@ -31,13 +31,13 @@ fn public_parts(name: &Name) -> Vec<Part> {
 fn narrowed(rows: Vec<ApiRow>, parts: &[Part]) -> Vec<(String, ApiRow)> {
     let id = |row: &ApiRow| show::id_of(urls::key(&row.url).rsplit('/').nth(1).unwrap_or_default());
     let mut rows: Vec<_> = rows.into_iter().map(|row| (id(&row), row)).collect();
-    rows.retain(|(id, _)| segments(id).ends_with(&name::lower(parts)));
+    let wanted = name::lower(parts);
+    rows.retain(|(id, _)| segments(id).ends_with(&wanted));
     rows.sort_by(|a, b| a.0.cmp(&b.0));
     rows.dedup_by(|later, first| later.0 == first.0);
     prefer(&mut rows, |(_, row)| is_type(&row.kind));
     prefer(&mut rows, |(id, row)| fits_arity(id, is_type(&row.kind), parts));
-    let ids: Vec<_> = rows.iter().map(|(id, _)| id.clone()).collect();
-    rows.retain(|(id, _)| !has_plain_twin(id, &ids));
+    drop_generic_twins(&mut rows, |(id, _)| id);
     rows
 }
 

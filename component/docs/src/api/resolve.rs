@@ -51,8 +51,9 @@ pub fn fits_arity(id: &str, is_type: bool, parts: &[Part]) -> bool {
 }
 
 /// `Task` is not `Task<T>`, though `List` is `List<T>` for want of another.
-pub fn has_plain_twin(id: &str, all: &[String]) -> bool {
-    id.contains('`') && all.iter().any(|other| !other.contains('`') && segments(other) == segments(id))
+pub fn drop_generic_twins<T>(matches: &mut Vec<T>, id: impl Fn(&T) -> &str) {
+    let plain: Vec<_> = matches.iter().map(&id).filter(|id| !id.contains('`')).map(segments).collect();
+    matches.retain(|found| !id(found).contains('`') || !plain.contains(&segments(id(found))));
 }
 
 impl<'a> Resolver<'a> {
@@ -87,8 +88,7 @@ impl<'a> Resolver<'a> {
         prefer(&mut matches, |found| names(&found.head.id).count() == parts.len());
         prefer(&mut matches, |found| found.head.kind != "namespace");
         prefer(&mut matches, |found| found.head.name.split('.').count() <= parts.len());
-        let ids: Vec<_> = matches.iter().map(|found| found.head.id.clone()).collect();
-        matches.retain(|found| !has_plain_twin(&found.head.id, &ids));
+        drop_generic_twins(&mut matches, |found| &found.head.id);
         matches
     }
 

@@ -160,7 +160,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// For each field, what a count is divided by: `.0 + .1 * length`.
+/// For each field, what a count is divided by: `.0 + .1 * length`. There are eight, as in [`PageSet::lengths`].
 struct Norms([(f32, f32); 8]);
 
 impl Norms {

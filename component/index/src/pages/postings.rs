@@ -5,7 +5,7 @@
 //! take, which its count and its page's length tell, so no size is stored but one for each [`BLOCK`].
 
 use super::Field;
-use crate::file::Span;
+use crate::file::{self, Span};
 use crate::varint;
 
 const BLOCK: u32 = 16;
@@ -71,6 +71,7 @@ impl Posting {
     pub(super) fn take(bytes: &mut &[u8], before: u32) -> Option<Self> {
         let page = before.wrapping_add(varint::take(bytes)?);
         let fields = *bytes.split_off_first()?;
+        // In the body alone, which is so common that a branch of its own lets the caller skip the other fields.
         if fields & 0xe0 == SHORT {
             return Some(Self { page, others: 0, positions: u32::from(fields & 31) });
         } else if fields & SHORT != 0 {
@@ -142,12 +143,13 @@ pub struct Lists {
 
 impl Lists {
     pub fn each(&self) -> Vec<Postings<'_>> {
-        let mut rest = self.bytes.as_slice();
-        let list = |&Term { pages, postings: Span { start, len } }: &Term| {
-            let bytes = rest.split_off(..len as usize).unwrap_or_default();
-            Postings { pages, bytes, positions: start.wrapping_add(len) }
+        let pieces = file::pieces(&self.bytes, self.terms.iter().map(|term| &term.postings));
+        let list = |(&Term { pages, postings }, bytes)| Postings {
+            pages,
+            bytes,
+            positions: postings.start.wrapping_add(postings.len),
         };
-        self.terms.iter().map(list).collect()
+        self.terms.iter().zip(pieces).map(list).collect()
     }
 }
 
@@ -276,7 +278,7 @@ mod tests {
             prop_assert_eq!(read, written);
             for page in 0..400 {
                 let found = scanned.locate(page, words).map(|located| {
-                    located.decode(&[crate::file::slice(&encoder.positions, located.span), &[0xff; 8]].concat())
+                    located.decode(&[file::slice(&encoder.positions, located.span), &[0xff; 8]].concat())
                 });
                 let sums = |gaps: &[u32]| (1..=gaps.len()).map(|len| gaps[..len].iter().sum()).collect();
                 prop_assert_eq!(found, pages.get(&page).map(|(_, gaps, _)| sums(gaps)));

@@ -70,7 +70,8 @@ impl PageSet {
         })
     }
 
-    /// Gives a page's [`Stats::lengths`] by field, for the inner loop of ranking.
+    /// Gives a page's [`Stats::lengths`] by field, for the inner loop of ranking. The eighth number is to be
+    /// ignored: with it, a field from [`super::Posting::others`] needs no bounds check.
     #[inline(always)]
     pub fn lengths<'a>(&'a self) -> impl Fn(u32) -> Option<&'a [[u8; 2]; 8]> + Copy {
         let rows = self.stats.as_chunks::<STATS_SIZE>().0;
