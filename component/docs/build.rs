@@ -15,9 +15,16 @@ fn words(phrase: &str) -> Vec<String> {
 
 /// Each `key, key = value | value` line, as a key's words and each value's words.
 fn entries(file: &str) -> impl Iterator<Item = (Vec<String>, Vec<Vec<String>>)> {
-    let lines = file.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
+    let lines = file
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once('='));
     lines.flat_map(|(keys, values)| {
-        let values: Vec<_> = values.split('|').map(words).filter(|value| !value.is_empty()).collect();
+        let values: Vec<_> = values
+            .split('|')
+            .map(words)
+            .filter(|value| !value.is_empty())
+            .collect();
         keys.split(',').map(move |key| (words(key), values.clone()))
     })
 }
@@ -29,7 +36,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (key, values) in entries(&fs::read_to_string("data/spanish.txt")?) {
         if !values.is_empty() {
             let stems: Vec<_> = key.iter().map(|word| text::spanish_stem(word)).collect();
-            table.entry(format!("s{}", stems.join(" "))).or_insert(values.clone());
+            table
+                .entry(format!("s{}", stems.join(" ")))
+                .or_insert(values.clone());
         }
         table.entry(format!("e{}", key.join(" "))).or_insert(values);
     }
@@ -39,9 +48,21 @@ fn main() -> Result<(), Box<dyn Error>> {
             .or_default()
             .extend(values.iter().map(filler::terms_of));
     }
-    let phrases =
-        |options: Vec<Vec<String>>| options.iter().map(|option| option.join(" ")).collect::<Vec<_>>();
+    let phrases = |options: Vec<Vec<String>>| {
+        options
+            .iter()
+            .map(|option| option.join(" "))
+            .collect::<Vec<_>>()
+    };
     let mut file = Writer::default();
-    let table = Table::of(&mut file, table.into_iter().map(|(key, options)| (key, phrases(options))));
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("lexicon.ddx"), file.finish(&table))?)
+    let table = Table::of(
+        &mut file,
+        table
+            .into_iter()
+            .map(|(key, options)| (key, phrases(options))),
+    );
+    Ok(fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("lexicon.ddx"),
+        file.finish(&table),
+    )?)
 }

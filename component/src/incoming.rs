@@ -8,7 +8,10 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
     let mut body = Vec::new();
     // One byte past the limit is enough for the dispatcher to refuse the request.
     while body.len() <= mcp::MAX_MESSAGE {
-        match request.chunk(64 << 10).map_err(|_| ErrorCode::HttpRequestBodySize(None))? {
+        match request
+            .chunk(64 << 10)
+            .map_err(|_| ErrorCode::HttpRequestBodySize(None))?
+        {
             Some(chunk) => body.extend(chunk),
             None => break,
         }
@@ -20,13 +23,19 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
         Method::Options => "OPTIONS",
         _ => "OTHER",
     };
-    let query: String =
-        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(request.query()).finish();
-    let host = request.authority().iter().map(|authority| ("host".into(), authority.to_string()));
-    let headers = request
-        .headers()
+    let query: String = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(request.query())
+        .finish();
+    let host = request
+        .authority()
         .iter()
-        .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+        .map(|authority| ("host".into(), authority.to_string()));
+    let headers = request.headers().iter().map(|(name, value)| {
+        (
+            name.to_string(),
+            String::from_utf8_lossy(value.as_bytes()).into(),
+        )
+    });
     let target = format!("{}?{query}", request.path());
     let response = crate::respond(&mcp::Request {
         method: method.into(),
@@ -41,5 +50,9 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
         .into_iter()
         .chain(length)
         .filter_map(|(name, value)| Some((HeaderName::try_from(name).ok()?, value)));
-    Response::builder().status_code(response.status).headers(headers).body(response.body).build()
+    Response::builder()
+        .status_code(response.status)
+        .headers(headers)
+        .body(response.body)
+        .build()
 }

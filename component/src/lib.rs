@@ -35,7 +35,9 @@ struct SetFile(u32);
 
 impl Source for SetFile {
     fn read(&self, spans: &[Span]) -> Vec<u8> {
-        let packed = spans.iter().map(|span| u64::from(span.len) << 32 | u64::from(span.start));
+        let packed = spans
+            .iter()
+            .map(|span| u64::from(span.len) << 32 | u64::from(span.start));
         library::read(self.0, &packed.collect::<Vec<_>>())
     }
 }
@@ -43,12 +45,21 @@ impl Source for SetFile {
 fn start() -> Result<State, Box<dyn std::error::Error>> {
     std::panic::set_hook(Box::new(|panic| platform::log(&panic.to_string())));
     let settings: Settings = serde_json::from_str(&gate::settings())?;
-    let platform = Rc::new(platform::Wasi { logs_records: settings.audit_to_stderr });
+    let platform = Rc::new(platform::Wasi {
+        logs_records: settings.audit_to_stderr,
+    });
     let library = docs::Library::new(serde_json::from_str(&library::sets())?, |number| {
         Box::new(SetFile(number as u32))
     });
-    let docs = Rc::new(docs::Docs::new(settings.docs.clone(), platform.clone(), library));
-    Ok(State { server: mcp::Server::new(settings, platform, docs.clone())?, docs })
+    let docs = Rc::new(docs::Docs::new(
+        settings.docs.clone(),
+        platform.clone(),
+        library,
+    ));
+    Ok(State {
+        server: mcp::Server::new(settings, platform, docs.clone())?,
+        docs,
+    })
 }
 
 fn with_state<T>(run: impl FnOnce(&State) -> T) -> Result<T, String> {
@@ -62,11 +73,30 @@ fn respond(request: &mcp::Request) -> mcp::Response {
 
 impl exchange::Guest for Component {
     fn respond(
-        exchange::Request { method, target, headers, body, peer }: exchange::Request,
+        exchange::Request {
+            method,
+            target,
+            headers,
+            body,
+            peer,
+        }: exchange::Request,
     ) -> exchange::Response {
-        let mcp::Response { status, headers, body } =
-            respond(&mcp::Request { method, target, headers, body, peer });
-        exchange::Response { status, headers, body }
+        let mcp::Response {
+            status,
+            headers,
+            body,
+        } = respond(&mcp::Request {
+            method,
+            target,
+            headers,
+            body,
+            peer,
+        });
+        exchange::Response {
+            status,
+            headers,
+            body,
+        }
     }
 
     fn message(line: Vec<u8>) -> Vec<u8> {

@@ -21,8 +21,14 @@ pub struct Wasi {
 impl Platform for Wasi {
     fn send(&self, requests: Vec<Outgoing>, limit: Duration) -> Vec<Result<Incoming, NetError>> {
         let deadline = monotonic_clock::now() + limit.as_nanos() as u64;
-        let started: Vec<_> = requests.iter().map(|request| start(request, deadline)).collect();
-        started.into_iter().map(|pending| finish(pending?, deadline)).collect()
+        let started: Vec<_> = requests
+            .iter()
+            .map(|request| start(request, deadline))
+            .collect();
+        started
+            .into_iter()
+            .map(|pending| finish(pending?, deadline))
+            .collect()
     }
 
     fn now(&self) -> Duration {
@@ -77,19 +83,29 @@ fn failed<E>(what: &str) -> impl Fn(E) -> NetError {
 
 fn start(request: &Outgoing, deadline: u64) -> Result<FutureIncomingResponse, NetError> {
     const INVALID: &str = "the request is not valid";
-    let headers: Vec<_> =
-        request.headers().iter().map(|(name, value)| (name.to_string(), value.as_bytes().to_vec())).collect();
-    let (outgoing, uri) =
-        (OutgoingRequest::new(Fields::from_list(&headers).map_err(failed(INVALID))?), request.uri());
-    let method =
-        if request.method() == "GET" { Method::Get } else { Method::Other(request.method().to_string()) };
+    let headers: Vec<_> = request
+        .headers()
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.as_bytes().to_vec()))
+        .collect();
+    let (outgoing, uri) = (
+        OutgoingRequest::new(Fields::from_list(&headers).map_err(failed(INVALID))?),
+        request.uri(),
+    );
+    let method = if request.method() == "GET" {
+        Method::Get
+    } else {
+        Method::Other(request.method().to_string())
+    };
     outgoing
         .set_method(&method)
-        .and(outgoing.set_scheme(Some(if uri.scheme_str() == Some("http") {
-            &Scheme::Http
-        } else {
-            &Scheme::Https
-        })))
+        .and(
+            outgoing.set_scheme(Some(if uri.scheme_str() == Some("http") {
+                &Scheme::Http
+            } else {
+                &Scheme::Https
+            })),
+        )
         .and(outgoing.set_authority(uri.authority().map(|authority| authority.as_str())))
         .and(outgoing.set_path_with_query(uri.path_and_query().map(|path| path.as_str())))
         .map_err(failed(INVALID))?;
@@ -97,7 +113,9 @@ fn start(request: &Outgoing, deadline: u64) -> Result<FutureIncomingResponse, Ne
     let pending = outgoing_handler::handle(outgoing, None).map_err(net_error)?;
     // If the body cannot be sent, the reply says why.
     if request.body().is_empty()
-        || body.write().is_ok_and(|stream| write_body(&stream, request.body(), deadline).is_some())
+        || body
+            .write()
+            .is_ok_and(|stream| write_body(&stream, request.body(), deadline).is_some())
     {
         let _ = OutgoingBody::finish(body, None);
     }
@@ -107,13 +125,21 @@ fn start(request: &Outgoing, deadline: u64) -> Result<FutureIncomingResponse, Ne
 fn wait(event: &Pollable, deadline: u64) -> Result<(), NetError> {
     let is_ready =
         event.ready() || poll(&[event, &monotonic_clock::subscribe_instant(deadline)]).contains(&0);
-    if is_ready { Ok(()) } else { Err(NetError::Timeout) }
+    if is_ready {
+        Ok(())
+    } else {
+        Err(NetError::Timeout)
+    }
 }
 
 fn finish(pending: FutureIncomingResponse, deadline: u64) -> Result<Incoming, NetError> {
     const CUT: &str = "its reply was cut short";
     wait(&pending.subscribe(), deadline)?;
-    let response = pending.get().and_then(Result::ok).ok_or(NetError::Timeout)?.map_err(net_error)?;
+    let response = pending
+        .get()
+        .and_then(Result::ok)
+        .ok_or(NetError::Timeout)?
+        .map_err(net_error)?;
     let mut reply = http::Response::builder().status(response.status());
     for (name, value) in response.headers().entries() {
         reply = reply.header(name, value);
@@ -126,7 +152,9 @@ fn finish(pending: FutureIncomingResponse, deadline: u64) -> Result<Incoming, Ne
             Ok(chunk) if bytes.len() + chunk.len() > MAX_REPLY => return Err(NetError::TooLarge),
             Ok(chunk) => bytes.extend(chunk),
             Err(StreamError::Closed) => {
-                return reply.body(bytes).map_err(failed("its reply is not valid HTTP"));
+                return reply
+                    .body(bytes)
+                    .map_err(failed("its reply is not valid HTTP"));
             }
             Err(error) => return Err(failed(CUT)(error)),
         }
@@ -138,9 +166,9 @@ fn net_error(code: ErrorCode) -> NetError {
         ErrorCode::HttpRequestDenied | ErrorCode::DestinationIpProhibited => NetError::Denied,
         ErrorCode::DestinationUnavailable => NetError::Resting,
         ErrorCode::HttpResponseBodySize(_) => NetError::TooLarge,
-        ErrorCode::HttpResponseTimeout | ErrorCode::ConnectionTimeout | ErrorCode::ConnectionReadTimeout => {
-            NetError::Timeout
-        }
+        ErrorCode::HttpResponseTimeout
+        | ErrorCode::ConnectionTimeout
+        | ErrorCode::ConnectionReadTimeout => NetError::Timeout,
         ErrorCode::InternalError(Some(reason)) => NetError::Failed(reason),
         other => NetError::Failed(format!("the connection failed ({other})")),
     }
@@ -154,7 +182,10 @@ getrandom_02::register_custom_getrandom!(fill_random);
 
 /// The hook that `getrandom_backend="custom"` calls.
 #[unsafe(no_mangle)]
-unsafe extern "Rust" fn __getrandom_v03_custom(start: *mut u8, len: usize) -> Result<(), getrandom::Error> {
+unsafe extern "Rust" fn __getrandom_v03_custom(
+    start: *mut u8,
+    len: usize,
+) -> Result<(), getrandom::Error> {
     let bytes = random::get_random_bytes(len as u64);
     // SAFETY: getrandom passes a buffer of `len` bytes, and no more than that are copied.
     unsafe { start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len().min(len)) };

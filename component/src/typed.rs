@@ -1,6 +1,8 @@
 //! The typed `docs` interface.
 
-use crate::exports::dotnet_docs::server::docs::{Failure, Guest, Hit, Query, Results, Sample, Samples};
+use crate::exports::dotnet_docs::server::docs::{
+    Failure, Guest, Hit, Query, Results, Sample, Samples,
+};
 use crate::{Component, with_state};
 use mcp::tool::remove_invisible;
 
@@ -8,12 +10,17 @@ fn call<T>(
     version: Option<String>,
     run: impl FnOnce(docs::Call) -> Result<T, docs::Failure>,
 ) -> Result<T, Failure> {
-    let outcome =
-        with_state(|state| run(state.docs.call(&mcp::auth::Caller::owner(), version.as_deref(), None)?));
-    outcome.map_err(Failure::Unavailable)?.map_err(|failure| match failure {
-        docs::Failure::Invalid(message) => Failure::Invalid(visible(message)),
-        docs::Failure::Unavailable(message) => Failure::Unavailable(visible(message)),
-    })
+    let outcome = with_state(|state| {
+        run(state
+            .docs
+            .call(&mcp::auth::Caller::owner(), version.as_deref(), None)?)
+    });
+    outcome
+        .map_err(Failure::Unavailable)?
+        .map_err(|failure| match failure {
+            docs::Failure::Invalid(message) => Failure::Invalid(visible(message)),
+            docs::Failure::Unavailable(message) => Failure::Unavailable(visible(message)),
+        })
 }
 
 /// This text may reach a terminal, where a page's control characters would act.
@@ -24,12 +31,24 @@ fn visible(mut text: String) -> String {
 
 impl Guest for Component {
     fn search(
-        Query { text, top, scope, version }: Query,
+        Query {
+            text,
+            top,
+            scope,
+            version,
+        }: Query,
         locale: Option<String>,
         explain: bool,
     ) -> Result<Results, Failure> {
         let found = call(version, |call| {
-            call.search(&docs::Question { query: text, top, scope }, locale.as_deref())
+            call.search(
+                &docs::Question {
+                    query: text,
+                    top,
+                    scope,
+                },
+                locale.as_deref(),
+            )
         })?;
         let hit = |hit: docs::Hit| Hit {
             title: visible(hit.title),
@@ -61,13 +80,32 @@ impl Guest for Component {
     }
 
     fn search_samples(
-        Query { text, top, scope, version }: Query,
+        Query {
+            text,
+            top,
+            scope,
+            version,
+        }: Query,
         language: Option<String>,
     ) -> Result<Samples, Failure> {
         let found = call(version, |call| {
-            call.samples(&docs::Question { query: text, top, scope }, language.as_deref())
+            call.samples(
+                &docs::Question {
+                    query: text,
+                    top,
+                    scope,
+                },
+                language.as_deref(),
+            )
         })?;
-        let sample = |docs::Sample { title, url, language, code, source, provenance }| Sample {
+        let sample = |docs::Sample {
+                          title,
+                          url,
+                          language,
+                          code,
+                          source,
+                          provenance,
+                      }| Sample {
             title: visible(title),
             url,
             language,

@@ -21,8 +21,15 @@ impl Drop for Process {
 }
 
 enum Transport {
-    Stdio { process: Process, lines: mpsc::Receiver<String> },
-    Http { client: reqwest::blocking::Client, url: String, headers: Vec<(&'static str, String)> },
+    Stdio {
+        process: Process,
+        lines: mpsc::Receiver<String>,
+    },
+    Http {
+        client: reqwest::blocking::Client,
+        url: String,
+        headers: Vec<(&'static str, String)>,
+    },
 }
 
 pub struct Client {
@@ -50,11 +57,18 @@ pub struct Answer {
 impl Client {
     pub fn spawn(command: &mut Command) -> Result<Self> {
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut process =
-            Process(child.with_context(|| format!("cannot start {}", command.get_program().display()))?);
-        let (output, (sender, lines)) = (process.0.stdout.take().context("no stdout")?, mpsc::channel());
+        let mut process = Process(
+            child.with_context(|| format!("cannot start {}", command.get_program().display()))?,
+        );
+        let (output, (sender, lines)) = (
+            process.0.stdout.take().context("no stdout")?,
+            mpsc::channel(),
+        );
         std::thread::spawn(move || {
-            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            BufReader::new(output)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
         Self::greet(Transport::Stdio { process, lines })
     }
@@ -64,11 +78,18 @@ impl Client {
             .map(|token| ("authorization", format!("Bearer {token}")))
             .into_iter()
             .collect();
-        Self::greet(Transport::Http { client: crate::web::client(url)?, url: url.into(), headers })
+        Self::greet(Transport::Http {
+            client: crate::web::client(url)?,
+            url: url.into(),
+            headers,
+        })
     }
 
     fn greet(transport: Transport) -> Result<Self> {
-        let mut client = Self { transport, next_id: 0 };
+        let mut client = Self {
+            transport,
+            next_id: 0,
+        };
         let info = json!({ "name": "eval", "version": env!("CARGO_PKG_VERSION") });
         let reply = client.request(
             "initialize",
@@ -86,7 +107,9 @@ impl Client {
 
     pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
         self.next_id += 1;
-        self.exchange(&json!({ "jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params }))
+        self.exchange(
+            &json!({ "jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params }),
+        )
     }
 
     fn exchange(&mut self, message: &Value) -> Result<Value> {
@@ -106,14 +129,20 @@ impl Client {
                     .context("the server has exited")?;
                 while message.get("id").is_some() {
                     if let Some(reply) = reply_in(
-                        &lines.recv_timeout(PATIENCE).context("the server exited, or did not answer")?,
+                        &lines
+                            .recv_timeout(PATIENCE)
+                            .context("the server exited, or did not answer")?,
                     ) {
                         return Ok(reply);
                     }
                 }
                 Ok(Value::Null)
             }
-            Transport::Http { client, url, headers } => {
+            Transport::Http {
+                client,
+                url,
+                headers,
+            } => {
                 for _ in 0..5 {
                     let request = client
                         .post(&*url)
@@ -121,14 +150,19 @@ impl Client {
                         .header("accept", "application/json, text/event-stream");
                     let response = headers
                         .iter()
-                        .fold(request, |request, (name, value)| request.header(*name, value))
+                        .fold(request, |request, (name, value)| {
+                            request.header(*name, value)
+                        })
                         .body(message.to_string())
                         .send()?;
-                    let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+                    let header =
+                        |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
                     if response.status() == 429 {
                         std::thread::sleep(
                             Duration::from_secs(
-                                header("retry-after").and_then(|wait| wait.parse().ok()).unwrap_or(5),
+                                header("retry-after")
+                                    .and_then(|wait| wait.parse().ok())
+                                    .unwrap_or(5),
                             )
                             .min(PATIENCE),
                         );
@@ -139,10 +173,15 @@ impl Client {
                             .filter(|_| message["method"] == "initialize")
                             .map(|id| ("mcp-session-id", id)),
                     );
-                    ensure!(response.status() != 401, "{url} wants a token; put it in EVAL_TOKEN");
+                    ensure!(
+                        response.status() != 401,
+                        "{url} wants a token; put it in EVAL_TOKEN"
+                    );
                     let (status, body) = (response.status(), response.text()?);
-                    let reply = reply_in(&body)
-                        .or_else(|| body.lines().find_map(|line| reply_in(line.strip_prefix("data:")?)));
+                    let reply = reply_in(&body).or_else(|| {
+                        body.lines()
+                            .find_map(|line| reply_in(line.strip_prefix("data:")?))
+                    });
                     ensure!(
                         reply.is_some() || message.get("id").is_none(),
                         "{url} answered {status} with no reply: {body:.200}"
@@ -157,16 +196,24 @@ impl Client {
     /// Fails only if the server could not be talked to. A call that it failed is an answer with an error.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Answer> {
         let start = Instant::now();
-        let reply = self.request("tools/call", json!({ "name": tool, "arguments": arguments }))?;
+        let reply = self.request(
+            "tools/call",
+            json!({ "name": tool, "arguments": arguments }),
+        )?;
         let (millis, result) = (start.elapsed().as_secs_f64() * 1000.0, &reply["result"]);
         let blocks = result["content"].as_array().into_iter().flatten();
-        let texts: Vec<_> =
-            blocks.filter_map(|block| block["text"].as_str().or(block["uri"].as_str())).collect();
+        let texts: Vec<_> = blocks
+            .filter_map(|block| block["text"].as_str().or(block["uri"].as_str()))
+            .collect();
         let (text, mut results) = (texts.join("\n"), Vec::new());
-        let error =
-            reply.get("error").map(Value::to_string).or((result["isError"] == true).then(|| text.clone()));
+        let error = reply
+            .get("error")
+            .map(Value::to_string)
+            .or((result["isError"] == true).then(|| text.clone()));
         let structured = result.get("structuredContent");
-        structured.iter().for_each(|structured| collect(structured, &mut results));
+        structured
+            .iter()
+            .for_each(|structured| collect(structured, &mut results));
         if results.is_empty()
             && error.is_none()
             && !structured.is_some_and(|structured| structured["results"] == json!([]))
@@ -176,7 +223,9 @@ impl Client {
         Ok(Answer {
             results,
             error,
-            bytes: text.len().max(structured.map_or(0, |value| value.to_string().len())),
+            bytes: text
+                .len()
+                .max(structured.map_or(0, |value| value.to_string().len())),
             millis,
             text,
         })
@@ -187,10 +236,17 @@ impl Client {
 fn collect(value: &Value, results: &mut Vec<Found>) {
     let text = |key: &str| value[key].as_str().unwrap_or_default().to_owned();
     match (
-        ["url", "contentUrl", "link", "uri", "href"].into_iter().map(text).find(|url| !url.is_empty()),
+        ["url", "contentUrl", "link", "uri", "href"]
+            .into_iter()
+            .map(text)
+            .find(|url| !url.is_empty()),
         value,
     ) {
-        (Some(url), _) => results.push(Found { url, title: text("title"), source: text("source") }),
+        (Some(url), _) => results.push(Found {
+            url,
+            title: text("title"),
+            source: text("source"),
+        }),
         (None, Value::Array(items)) => items.iter().for_each(|item| collect(item, results)),
         (None, Value::Object(fields)) => fields.values().for_each(|field| collect(field, results)),
         _ => {}

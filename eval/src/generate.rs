@@ -24,8 +24,13 @@ pub fn queries(count: usize, seed: u64, with_scopes: bool) -> Vec<Query> {
     let one = |number: usize| {
         let mut run = || {
             let page = &PAGES[random.usize(..PAGES.len())];
-            let words: Vec<_> =
-                if random.bool() { &page.title } else { &page.text }.split_whitespace().collect();
+            let words: Vec<_> = if random.bool() {
+                &page.title
+            } else {
+                &page.text
+            }
+            .split_whitespace()
+            .collect();
             words
                 .into_iter()
                 .cycle()
@@ -34,12 +39,17 @@ pub fn queries(count: usize, seed: u64, with_scopes: bool) -> Vec<Query> {
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let subject = if number.is_multiple_of(3) { format!("{} {}", run(), run()) } else { run() };
+        let subject = if number.is_multiple_of(3) {
+            format!("{} {}", run(), run())
+        } else {
+            run()
+        };
         Query {
             id: format!("generated-{number}"),
             query: FRAMES[random.usize(..FRAMES.len())].replace("{}", &subject),
             kind: "generated".into(),
-            scope: (with_scopes && number % 2 == 1).then(|| SCOPES[number / 2 % SCOPES.len()].0.into()),
+            scope: (with_scopes && number % 2 == 1)
+                .then(|| SCOPES[number / 2 % SCOPES.len()].0.into()),
             top: with_scopes.then(|| random.u8(1..=10)),
             ..Query::default()
         }
@@ -49,9 +59,9 @@ pub fn queries(count: usize, seed: u64, with_scopes: bool) -> Vec<Query> {
 
 /// The same query in other letter case, with other accents and other spacing.
 pub fn respelt(query: &Query, seed: u64) -> Query {
-    let mut random = Rng::with_seed(
-        query.id.bytes().fold(seed, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into())),
-    );
+    let mut random = Rng::with_seed(query.id.bytes().fold(seed, |seed, byte| {
+        seed.wrapping_mul(31).wrapping_add(byte.into())
+    }));
     let style = random.u8(..3);
     let letter = |c: char| {
         let c = match c {
@@ -66,5 +76,8 @@ pub fn respelt(query: &Query, seed: u64) -> Query {
             c.to_lowercase().to_string()
         }
     };
-    Query { query: format!(" {} ", query.query.chars().map(letter).collect::<String>()), ..query.clone() }
+    Query {
+        query: format!(" {} ", query.query.chars().map(letter).collect::<String>()),
+        ..query.clone()
+    }
 }

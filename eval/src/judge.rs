@@ -25,7 +25,11 @@ pub struct Fault {
 
 impl Fault {
     pub fn of_run(check: &'static str, detail: String) -> Self {
-        Self { check, detail, query: None }
+        Self {
+            check,
+            detail,
+            query: None,
+        }
     }
 }
 
@@ -74,13 +78,28 @@ impl Subject<'_> {
     fn takes_top(&mut self) -> Result<bool> {
         let (listed, Options { tool, argument, .. }) =
             (self.client.request("tools/list", json!({}))?, self.options);
-        let tools = listed["result"]["tools"].as_array().map_or(&[][..], Vec::as_slice);
-        let names = || tools.iter().filter_map(|tool| tool["name"].as_str()).collect::<Vec<_>>().join(", ");
-        let found = tools.iter().find(|found| found["name"] == **tool).with_context(|| {
-            format!("the server has no tool `{tool}`; pass --tool with one of: {}", names())
-        })?;
-        let properties =
-            found["inputSchema"]["properties"].as_object().filter(|properties| !properties.is_empty());
+        let tools = listed["result"]["tools"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
+        let names = || {
+            tools
+                .iter()
+                .filter_map(|tool| tool["name"].as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let found = tools
+            .iter()
+            .find(|found| found["name"] == **tool)
+            .with_context(|| {
+                format!(
+                    "the server has no tool `{tool}`; pass --tool with one of: {}",
+                    names()
+                )
+            })?;
+        let properties = found["inputSchema"]["properties"]
+            .as_object()
+            .filter(|properties| !properties.is_empty());
         anyhow::ensure!(
             properties.is_none_or(|known| known.contains_key(argument)),
             "`{tool}` has no argument `{argument}`; pass --argument"
@@ -91,7 +110,10 @@ impl Subject<'_> {
     pub fn ask_all(&mut self, queries: &[Query]) -> Result<Vec<Asked>> {
         let takes_top = self.takes_top()?;
         self.progress.inc_length(queries.len() as u64);
-        queries.iter().map(|query| self.ask(query, takes_top)).collect()
+        queries
+            .iter()
+            .map(|query| self.ask(query, takes_top))
+            .collect()
     }
 
     fn ask(&mut self, query: &Query, takes_top: bool) -> Result<Asked> {
@@ -100,7 +122,10 @@ impl Subject<'_> {
         let more = [
             ("top", takes_top.then(|| json!(top))),
             ("scope", query.scope.as_ref().map(|scope| json!(scope))),
-            ("version", query.version.as_ref().map(|version| json!(version))),
+            (
+                "version",
+                query.version.as_ref().map(|version| json!(version)),
+            ),
         ];
         more.into_iter()
             .filter_map(|(name, value)| Some((name, value?)))
@@ -127,9 +152,15 @@ impl Subject<'_> {
             .filter(|url| !oracle::is_in_scope(url, scope, &options.scope_prefix));
         let mut asked = Asked {
             pass: self.name.clone(),
-            scores: query.is_on_topic().then(|| measures::scores(query, &pages, options.k.into())),
+            scores: query
+                .is_on_topic()
+                .then(|| measures::scores(query, &pages, options.k.into())),
             out_of_scope: strays.collect(),
-            command: format!("eval {}--only {}", self.selector, shell_words::quote(&query.id)),
+            command: format!(
+                "eval {}--only {}",
+                self.selector,
+                shell_words::quote(&query.id)
+            ),
             query: query.clone(),
             answer: answer.clone(),
             pages,
@@ -140,26 +171,37 @@ impl Subject<'_> {
                 "scope",
                 format!(
                     "{url} is outside {}",
-                    if options.scope_prefix.is_empty() { scope } else { "--scope-prefix" }
+                    if options.scope_prefix.is_empty() {
+                        scope
+                    } else {
+                        "--scope-prefix"
+                    }
                 ),
             );
         }
-        answer.error.iter().for_each(|error| asked.fault("errors", format!("the call failed: {error:.200}")));
+        answer
+            .error
+            .iter()
+            .for_each(|error| asked.fault("errors", format!("the call failed: {error:.200}")));
         if let Some(source) = self.source {
             if asked.pages.len() < answer.results.len() {
                 asked.fault("duplicates", "a page is listed twice".into());
             }
             if answer.results.len() > top.into() {
-                asked.fault("top", format!("{} results, though `top` was {top}", answer.results.len()));
+                asked.fault(
+                    "top",
+                    format!("{} results, though `top` was {top}", answer.results.len()),
+                );
             }
             // The guide may answer where a source has nothing, but not in place of one that failed.
             let has_fallen_back = answer.text.contains("was left out");
-            if let Some(other) = answer
-                .results
-                .iter()
-                .find(|found| found.source != source && (has_fallen_back || found.source != "guide"))
-            {
-                asked.fault("source", format!("{} answered in place of {source}", other.source));
+            if let Some(other) = answer.results.iter().find(|found| {
+                found.source != source && (has_fallen_back || found.source != "guide")
+            }) {
+                asked.fault(
+                    "source",
+                    format!("{} answered in place of {source}", other.source),
+                );
             } else if has_fallen_back {
                 asked.fault("source", "a source failed".into());
             }
@@ -170,15 +212,29 @@ impl Subject<'_> {
 
 /// The checks of a pass as a whole: the server answers, and answers differently to different queries.
 pub fn as_a_whole(asked: &[Asked], source: Option<&str>) -> Vec<Fault> {
-    let on_topic: Vec<_> = asked.iter().filter(|asked| asked.query.is_on_topic()).collect();
-    let answered: Vec<_> = on_topic.iter().filter(|asked| !asked.pages.is_empty()).collect();
+    let on_topic: Vec<_> = asked
+        .iter()
+        .filter(|asked| asked.query.is_on_topic())
+        .collect();
+    let answered: Vec<_> = on_topic
+        .iter()
+        .filter(|asked| !asked.pages.is_empty())
+        .collect();
     let mut faults = Vec::new();
-    let mut fault =
-        |check, detail: String| faults.push(Fault::of_run(check, format!("{detail} ({})", asked[0].pass)));
+    let mut fault = |check, detail: String| {
+        faults.push(Fault::of_run(
+            check,
+            format!("{detail} ({})", asked[0].pass),
+        ))
+    };
     if (answered.len() as f64) < MIN_ANSWERED * on_topic.len() as f64 {
         fault(
             "answers",
-            format!("only {} of {} on-topic queries got any result", answered.len(), on_topic.len()),
+            format!(
+                "only {} of {} on-topic queries got any result",
+                answered.len(),
+                on_topic.len()
+            ),
         );
     }
     let mut appearances = HashMap::<_, usize>::new();

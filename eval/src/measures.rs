@@ -13,28 +13,37 @@ pub struct Scores {
 
 /// Each judged page once, with its best grade.
 pub fn judgements(query: &Query) -> Vec<(String, u8)> {
-    let mut judged: Vec<_> =
-        query.relevant.iter().map(|judgement| (oracle::page(&judgement.url), judgement.grade)).collect();
+    let mut judged: Vec<_> = query
+        .relevant
+        .iter()
+        .map(|judgement| (oracle::page(&judgement.url), judgement.grade))
+        .collect();
     judged.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
     judged.dedup_by(|later, first| later.0 == first.0);
     judged
 }
 
 pub fn grade(judged: &[(String, u8)], page: &str) -> u8 {
-    judged.iter().find(|(known, _)| known == page).map_or(0, |(_, grade)| *grade)
+    judged
+        .iter()
+        .find(|(known, _)| known == page)
+        .map_or(0, |(_, grade)| *grade)
 }
 
 /// `pages` are distinct, best first.
 pub fn scores(query: &Query, pages: &[String], k: usize) -> Scores {
     let judged = judgements(query);
-    let found: Vec<_> = pages.iter().take(k).map(|page| grade(&judged, page)).collect();
+    let found: Vec<_> = pages
+        .iter()
+        .take(k)
+        .map(|page| grade(&judged, page))
+        .collect();
     let mut ideal: Vec<_> = judged.iter().map(|(_, grade)| *grade).collect();
     ideal.sort_by(|a, b| b.cmp(a));
     let gain = |grades: &[u8]| {
-        (2..)
-            .zip(grades)
-            .take(k)
-            .fold(0.0, |sum, (rank, &grade)| sum + (f64::from(grade).exp2() - 1.0) / f64::from(rank).log2())
+        (2..).zip(grades).take(k).fold(0.0, |sum, (rank, &grade)| {
+            sum + (f64::from(grade).exp2() - 1.0) / f64::from(rank).log2()
+        })
     };
     let first = found.iter().position(|&grade| grade > 0);
     Scores {
@@ -66,10 +75,16 @@ mod tests {
     #[test]
     fn a_worked_example() {
         let relevant = [("a", 2), ("b", 1)]
-            .map(|(name, grade)| Judgement { url: format!("docs://s/{name}"), grade })
+            .map(|(name, grade)| Judgement {
+                url: format!("docs://s/{name}"),
+                grade,
+            })
             .into();
         let found = scores(
-            &Query { relevant, ..Query::default() },
+            &Query {
+                relevant,
+                ..Query::default()
+            },
             &["docs://s/x", "docs://s/b", "docs://s/a"].map(String::from),
             5,
         );

@@ -14,7 +14,10 @@ Examples:
 Exit codes: 0 passed, 1 failed the gate, 2 could not judge.";
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("it must be from 0 to 1")
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("it must be from 0 to 1")
 }
 
 /// Replays varied queries against a documentation MCP server, and judges the answers.
@@ -40,7 +43,11 @@ pub struct Options {
     #[arg(long, value_name = "FILE", group = "subject")]
     pub replay: Option<PathBuf>,
     /// What --record takes for Learn
-    #[arg(long, value_name = "URL", default_value = "https://learn.microsoft.com")]
+    #[arg(
+        long,
+        value_name = "URL",
+        default_value = "https://learn.microsoft.com"
+    )]
     pub learn_url: String,
     /// The host program [default: the one beside this program, built first under cargo]
     #[arg(long, value_name = "FILE")]

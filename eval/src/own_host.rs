@@ -20,7 +20,9 @@ impl Host {
     pub fn find(named: Option<&Path>) -> Result<Self> {
         let beside = |name: &str| {
             anyhow::Ok(
-                std::env::current_exe()?.with_file_name(name).with_extension(std::env::consts::EXE_EXTENSION),
+                std::env::current_exe()?
+                    .with_file_name(name)
+                    .with_extension(std::env::consts::EXE_EXTENSION),
             )
         };
         // Both variables are set by `cargo run`.
@@ -48,7 +50,10 @@ impl Host {
                     .args(selection)
                     .arg("--target-dir")
                     .arg(program.ancestors().nth(2).context("no target folder")?);
-                ensure!(build.current_dir(folder).status()?.success(), "the host did not build");
+                ensure!(
+                    build.current_dir(folder).status()?.success(),
+                    "the host did not build"
+                );
                 program
             }
             (None, None) => [beside("dotnet-docs")?, beside("host")?]
@@ -56,7 +61,10 @@ impl Host {
                 .find(|path| path.exists())
                 .context("`dotnet-docs` is not beside this program; pass --host")?,
         };
-        Ok(Self { program, scratch: tempfile::tempdir()? })
+        Ok(Self {
+            program,
+            scratch: tempfile::tempdir()?,
+        })
     }
 
     /// `learn` is the URL of what stands for Learn; with none, the host is offline.
@@ -79,9 +87,15 @@ impl Host {
 
     /// The server runs for as long as its process is kept.
     pub fn over_http(mut command: Command) -> Result<(Client, Process)> {
-        let mut process = Process(command.args(["--http", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn()?);
-        let mut lines =
-            BufReader::new(process.0.stderr.take().context("no stderr")?).lines().map_while(Result::ok);
+        let mut process = Process(
+            command
+                .args(["--http", "127.0.0.1:0"])
+                .stderr(Stdio::piped())
+                .spawn()?,
+        );
+        let mut lines = BufReader::new(process.0.stderr.take().context("no stderr")?)
+            .lines()
+            .map_while(Result::ok);
         let line = lines.next().unwrap_or_default();
         std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
         Ok((
@@ -95,13 +109,18 @@ impl Host {
 
     /// API names, some of them for a version that lacks the API.
     pub fn check_lookups(&self) -> Result<Vec<Fault>> {
-        let mut client =
-            Client::spawn(self.command(Some(&StandIn::start(Mode::Honour)?.url), None).arg("--stdio"))?;
+        let mut client = Client::spawn(
+            self.command(Some(&StandIn::start(Mode::Honour)?.url), None)
+                .arg("--stdio"),
+        )?;
         let mut faults = Vec::new();
         for line in include_str!("../data/lookups.jsonl").lines() {
             let case: Value = serde_json::from_str(line)?;
             let text = client
-                .call("lookup_dotnet_api", json!({ "name": case["name"], "version": case["version"] }))?
+                .call(
+                    "lookup_dotnet_api",
+                    json!({ "name": case["name"], "version": case["version"] }),
+                )?
                 .text;
             let has = |key: &str| case[key].as_str().is_some_and(|words| text.contains(words));
             faults.extend(
@@ -121,18 +140,30 @@ impl Host {
             ("configurar ZorblaxClient en la aplicación", "zorblax"),
             ("Quillfeather deployment logging", "quillfeather"),
             ("cache settings of Window.Garbage", "garbage"),
-            (r"FileNotFoundException C:\Users\Mara Vint\payroll\app.json", "vint"),
-            ("cannot read /home/ostrander/src/billing/appsettings.json", "ostrander"),
+            (
+                r"FileNotFoundException C:\Users\Mara Vint\payroll\app.json",
+                "vint",
+            ),
+            (
+                "cannot read /home/ostrander/src/billing/appsettings.json",
+                "ostrander",
+            ),
             (
                 r"D:\work\tollgate\Program.cs(4,7): error CS0246: The type could not be found [D:\work\tollgate\App.csproj]",
                 "tollgate",
             ),
-            ("HttpClient timeout calling ledger7.corp.northwind.example", "ledger7"),
+            (
+                "HttpClient timeout calling ledger7.corp.northwind.example",
+                "ledger7",
+            ),
             (
                 "SqlException with Server=sqlmain4;Database=wages;User Id=sa;Password=tr0ub4dor;",
                 "sqlmain4 wages tr0ub4dor",
             ),
-            ("EF Core migration fails on postgres://admin:hunter22@10.2.3.4:5432/orders", "hunter22 10.2"),
+            (
+                "EF Core migration fails on postgres://admin:hunter22@10.2.3.4:5432/orders",
+                "hunter22 10.2",
+            ),
         ];
         let (learn, folder) = (StandIn::start(Mode::Honour)?, tempfile::tempdir()?);
         let (pages, data) = (folder.path().join("team"), folder.path().join("data"));
@@ -142,7 +173,12 @@ impl Host {
             "# ZorblaxClient\n\nQuillfeather calls it with the settings in Window.Garbage.\n",
         )?;
         ensure!(
-            self.command(None, Some(&data)).args(["index", "add"]).arg(&pages).output()?.status.success(),
+            self.command(None, Some(&data))
+                .args(["index", "add"])
+                .arg(&pages)
+                .output()?
+                .status
+                .success(),
             "the host could not index a folder"
         );
         let mut client = Client::spawn(self.command(Some(&learn.url), Some(&data)).arg("--stdio"))?;
@@ -155,10 +191,18 @@ impl Host {
             ] {
                 learn.requests.lock().expect("no holder panics").clear();
                 client.call(tool, json!({ argument: query }))?;
-                let sent = learn.requests.lock().expect("no holder panics").join("\n").to_lowercase();
+                let sent = learn
+                    .requests
+                    .lock()
+                    .expect("no holder panics")
+                    .join("\n")
+                    .to_lowercase();
                 let leaked = secrets.split(' ').find(|secret| sent.contains(secret));
                 faults.extend(leaked.map(|secret| {
-                    Fault::of_run("privacy", format!("`{secret}` reached Learn from {tool} `{query}`"))
+                    Fault::of_run(
+                        "privacy",
+                        format!("`{secret}` reached Learn from {tool} `{query}`"),
+                    )
                 }));
             }
         }
@@ -175,7 +219,10 @@ impl Host {
         if source_of("ZorblaxClient")?.as_deref() != Some("library")
             || source_of("dependency injection lifetimes")?.as_deref() != Some("learn")
         {
-            faults.push(Fault::of_run("privacy", "the private set and Learn did not both answer".into()));
+            faults.push(Fault::of_run(
+                "privacy",
+                "the private set and Learn did not both answer".into(),
+            ));
         }
         Ok(faults)
     }

@@ -55,13 +55,21 @@ pub fn built_in() -> Vec<Query> {
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8 text; save it as UTF-8", path.display());
+    ensure!(
+        !malformed && !text.contains('\0'),
+        "{} is not UTF-8 text; save it as UTF-8",
+        path.display()
+    );
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 pub fn read(path: &Path) -> Result<Vec<Query>> {
     let text = read_text(path)?;
-    let queries = if text.trim_start().starts_with('{') { json_lines(&text) } else { table(&text) };
+    let queries = if text.trim_start().starts_with('{') {
+        json_lines(&text)
+    } else {
+        table(&text)
+    };
     let mut queries = queries.with_context(|| path.display().to_string())?;
     ensure!(!queries.is_empty(), "{} has no queries", path.display());
     let mut ids = HashSet::new();
@@ -117,7 +125,11 @@ fn table(text: &str) -> Result<Vec<Query>> {
             .flatten()
             .flat_map(|row| {
                 row.iter()
-                    .map(|name| name.trim_matches('"').to_lowercase().replace([' ', '-'], "_"))
+                    .map(|name| {
+                        name.trim_matches('"')
+                            .to_lowercase()
+                            .replace([' ', '-'], "_")
+                    })
                     .collect::<Vec<_>>()
             })
             .collect::<Vec<_>>()
@@ -128,30 +140,47 @@ fn table(text: &str) -> Result<Vec<Query>> {
             names.iter().any(|name| name == "query")
                 && names.iter().any(|name| name == "url" || name == "relevant")
         };
-        b",;\t|"
-            .iter()
-            .find_map(|&separator| Some((number, separator, Some(names(line, separator)).filter(is_header)?)))
+        b",;\t|".iter().find_map(|&separator| {
+            Some((
+                number,
+                separator,
+                Some(names(line, separator)).filter(is_header)?,
+            ))
+        })
     });
-    let (header_line, separator, columns) = header.context("no row names the columns `query` and `url`")?;
+    let (header_line, separator, columns) =
+        header.context("no row names the columns `query` and `url`")?;
     let known = "id query lang kind url relevant grade relevance rating score must_pass mustpass scope version origin labels";
-    for column in
-        columns.iter().filter(|column| !column.is_empty() && !known.split(' ').any(|name| name == *column))
+    for column in columns
+        .iter()
+        .filter(|column| !column.is_empty() && !known.split(' ').any(|name| name == *column))
     {
         eprintln!("The column `{column}` is ignored.");
     }
-    let body = text.splitn(header_line + 2, '\n').nth(header_line + 1).unwrap_or_default();
+    let body = text
+        .splitn(header_line + 2, '\n')
+        .nth(header_line + 1)
+        .unwrap_or_default();
     let mut queries = Vec::<Query>::new();
     for row in reader(body, separator).records() {
         let row = row?;
-        let start = row.position().map_or(0, |position| position.byte() as usize);
+        let start = row
+            .position()
+            .map_or(0, |position| position.byte() as usize);
         let line = header_line
             + 2
-            + body[..body.len() - body[start..].trim_start_matches('\n').len()].matches('\n').count();
+            + body[..body.len() - body[start..].trim_start_matches('\n').len()]
+                .matches('\n')
+                .count();
         if row.iter().any(|cell| !cell.is_empty()) {
             let query = from_row(&columns, &row).with_context(|| format!("line {line}"))?;
             match queries.iter_mut().find(|earlier| {
-                (&earlier.id, &earlier.query, &earlier.scope, &earlier.version)
-                    == (&query.id, &query.query, &query.scope, &query.version)
+                (
+                    &earlier.id,
+                    &earlier.query,
+                    &earlier.scope,
+                    &earlier.version,
+                ) == (&query.id, &query.query, &query.scope, &query.version)
             }) {
                 Some(earlier) => {
                     earlier.relevant.extend(query.relevant);
@@ -176,8 +205,10 @@ fn from_row(columns: &[String], row: &csv::StringRecord) -> Result<Query> {
             .find(|(column, cell)| *column == name && !cell.is_empty())
             .map(|(_, cell)| cell.trim_matches('"').to_owned())
     };
-    let grade =
-        ["grade", "relevance", "rating", "score"].into_iter().find_map(cell).map_or(Ok(2), |text| {
+    let grade = ["grade", "relevance", "rating", "score"]
+        .into_iter()
+        .find_map(cell)
+        .map_or(Ok(2), |text| {
             let number = text
                 .replace(',', ".")
                 .parse::<f64>()
@@ -187,7 +218,12 @@ fn from_row(columns: &[String], row: &csv::StringRecord) -> Result<Query> {
                 .map(|grade| grade as u8)
                 .with_context(|| format!("the grade `{text}` is not a whole number from 0 to 9"))
         })?;
-    let must_pass = match cell("must_pass").or(cell("mustpass")).unwrap_or_default().to_lowercase().as_str() {
+    let must_pass = match cell("must_pass")
+        .or(cell("mustpass"))
+        .unwrap_or_default()
+        .to_lowercase()
+        .as_str()
+    {
         "true" | "yes" | "y" | "1" | "x" => true,
         "" | "false" | "no" | "n" | "0" => false,
         other => bail!("`must_pass` is `{other}`; write true or false"),
@@ -196,9 +232,13 @@ fn from_row(columns: &[String], row: &csv::StringRecord) -> Result<Query> {
         .or(cell("relevant"))
         .unwrap_or_default()
         .split_whitespace()
-        .map(|url| Judgement { url: url.into(), grade })
+        .map(|url| Judgement {
+            url: url.into(),
+            grade,
+        })
         .collect();
-    let [id, query, lang, kind] = ["id", "query", "lang", "kind"].map(|name| cell(name).unwrap_or_default());
+    let [id, query, lang, kind] =
+        ["id", "query", "lang", "kind"].map(|name| cell(name).unwrap_or_default());
     let query = Query {
         id,
         query,

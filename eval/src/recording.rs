@@ -25,8 +25,8 @@ fn target(request: &Request) -> &str {
 
 fn read(path: &Path) -> Result<HashMap<String, Reply>> {
     let entry = |(number, line): (usize, &str)| {
-        let recorded: Recorded =
-            serde_json::from_str(line).with_context(|| format!("{}, line {}", path.display(), number + 1))?;
+        let recorded: Recorded = serde_json::from_str(line)
+            .with_context(|| format!("{}, line {}", path.display(), number + 1))?;
         Ok((recorded.target, recorded.reply))
     };
     crate::queries::read_text(path)?
@@ -41,14 +41,18 @@ fn read(path: &Path) -> Result<HashMap<String, Reply>> {
 pub fn replay(path: &Path) -> Result<String> {
     let replies = read(path)?;
     web::serve(move |request| {
-        replies.get(target(request)).cloned().unwrap_or(Reply::new(404, "text/plain", "not recorded"))
+        replies.get(target(request)).cloned().unwrap_or(Reply::new(
+            404,
+            "text/plain",
+            "not recorded",
+        ))
     })
 }
 
 /// What the file already has is not asked for again, so a run that was stopped can be resumed.
 pub fn record(path: &Path, learn: &str) -> Result<String> {
-    let is_offline =
-        std::env::var("DOTNET_DOCS_OFFLINE").is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
+    let is_offline = std::env::var("DOTNET_DOCS_OFFLINE")
+        .is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
     ensure!(
         !is_offline || web::is_loopback(learn),
         "--record contacts {learn}, and DOTNET_DOCS_OFFLINE forbids that"
@@ -58,25 +62,46 @@ pub fn record(path: &Path, learn: &str) -> Result<String> {
         .create(true)
         .open(path)
         .with_context(|| format!("cannot write {}", path.display()))?;
-    let (replies, file, client, learn) =
-        (read(path)?, Mutex::new(file), web::client(learn)?, learn.trim_end_matches('/').to_owned());
+    let (replies, file, client, learn) = (
+        read(path)?,
+        Mutex::new(file),
+        web::client(learn)?,
+        learn.trim_end_matches('/').to_owned(),
+    );
     let forward = move |request: &Request| {
         let mut file = file.lock().expect("no holder panics");
-        let response =
-            client.get(format!("{learn}{}", target(request))).header("accept", &request.accept).send();
+        let response = client
+            .get(format!("{learn}{}", target(request)))
+            .header("accept", &request.accept)
+            .send();
         std::thread::sleep(PAUSE);
         let response = response?;
-        let header =
-            |name: &str| Some((name.to_owned(), response.headers().get(name)?.to_str().ok()?.to_owned()));
-        let headers = ["content-type", "location", "retry-after"].into_iter().filter_map(header).collect();
-        let reply = Reply { status: response.status().as_u16(), headers, body: response.text()? };
-        let is_sign_in =
-            reply.status == 200 && request.accept.contains("json") && !reply.body.contains("\"results\"");
+        let header = |name: &str| {
+            Some((
+                name.to_owned(),
+                response.headers().get(name)?.to_str().ok()?.to_owned(),
+            ))
+        };
+        let headers = ["content-type", "location", "retry-after"]
+            .into_iter()
+            .filter_map(header)
+            .collect();
+        let reply = Reply {
+            status: response.status().as_u16(),
+            headers,
+            body: response.text()?,
+        };
+        let is_sign_in = reply.status == 200
+            && request.accept.contains("json")
+            && !reply.body.contains("\"results\"");
         if reply.status < 500 && !matches!(reply.status, 401 | 403 | 429) && !is_sign_in {
             writeln!(
                 file,
                 "{}",
-                serde_json::to_string(&Recorded { target: target(request).into(), reply: reply.clone() })?
+                serde_json::to_string(&Recorded {
+                    target: target(request).into(),
+                    reply: reply.clone()
+                })?
             )?;
         }
         anyhow::Ok(reply)

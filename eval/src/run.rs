@@ -41,18 +41,25 @@ pub fn run(options: &Options) -> Result<bool> {
         .or(options.record.as_ref().map(|_| options.learn_url.as_str()))
         .is_some_and(|url| !web::is_loopback(url));
     let rate = options.rate.or(is_remote.then_some(1.0));
-    let count = options.generated.unwrap_or(if rate.is_some() || is_recorded || options.queries.is_some() {
-        0
-    } else {
-        2000
-    });
+    let count = options.generated.unwrap_or(
+        if rate.is_some() || is_recorded || options.queries.is_some() {
+            0
+        } else {
+            2000
+        },
+    );
     let mut plan = Plan {
         options,
-        listed: options.queries.as_deref().map_or_else(|| Ok(queries::built_in()), queries::read)?,
+        listed: options
+            .queries
+            .as_deref()
+            .map_or_else(|| Ok(queries::built_in()), queries::read)?,
         generated: generate::queries(count, options.seed, !is_external),
         selector: selector(),
         pause: rate
-            .map_or(Ok(Duration::ZERO), |rate| Duration::try_from_secs_f64(1.0 / rate))
+            .map_or(Ok(Duration::ZERO), |rate| {
+                Duration::try_from_secs_f64(1.0 / rate)
+            })
             .context("--rate must be above 0")?,
         progress: indicatif::ProgressBar::new(0),
     };
@@ -60,7 +67,10 @@ pub fn run(options: &Options) -> Result<bool> {
         [&mut plan.listed, &mut plan.generated]
             .into_iter()
             .for_each(|queries| queries.retain(|query| query.id == *id));
-        ensure!(plan.listed.len() + plan.generated.len() > 0, "no query has the id `{id}`");
+        ensure!(
+            plan.listed.len() + plan.generated.len() > 0,
+            "no query has the id `{id}`"
+        );
     }
     let baseline_path = options
         .baseline
@@ -82,18 +92,23 @@ pub fn run(options: &Options) -> Result<bool> {
             .transpose()?,
     };
 
-    let is_unrelated =
-        old.as_ref().is_some_and(|old| !plan.listed.iter().any(|query| old.contains_key(&query.id)));
+    let is_unrelated = old
+        .as_ref()
+        .is_some_and(|old| !plan.listed.iter().any(|query| old.contains_key(&query.id)));
     ensure!(
         !is_unrelated || options.accept || options.only.is_some(),
         "the baseline has none of these queries; --accept replaces it"
     );
 
     let (title, (mut asked, mut faults)) = match (&options.server, &options.url) {
-        (Some(words), _) => {
-            (format!("The server \"{words}\""), plan.external(Client::spawn(&mut command(words)?)?)?)
-        }
-        (_, Some(url)) => (format!("The server at {url}"), plan.external(Client::connect(url)?)?),
+        (Some(words), _) => (
+            format!("The server \"{words}\""),
+            plan.external(Client::spawn(&mut command(words)?)?)?,
+        ),
+        (_, Some(url)) => (
+            format!("The server at {url}"),
+            plan.external(Client::connect(url)?)?,
+        ),
         _ => plan.own(&Host::find(options.host.as_deref())?)?,
     };
     plan.progress.finish_and_clear();
@@ -102,37 +117,77 @@ pub fn run(options: &Options) -> Result<bool> {
     for asked in asked.iter_mut().skip(if is_judged { listed } else { 0 }) {
         asked.scores = None;
     }
-    let scored = || asked.iter().filter_map(|asked| Some((asked.query.id.clone(), asked.scores?)));
-    let new: Baseline = scored().map(|(id, scores)| (id, (scores.ndcg * 1e4).round() / 1e4)).collect();
+    let scored = || {
+        asked
+            .iter()
+            .filter_map(|asked| Some((asked.query.id.clone(), asked.scores?)))
+    };
+    let new: Baseline = scored()
+        .map(|(id, scores)| (id, (scores.ndcg * 1e4).round() / 1e4))
+        .collect();
     let means = [
-        ("success", measures::mean(scored().map(|(_, scores)| scores.success)), options.min_success),
-        ("nDCG", measures::mean(new.values().copied()), options.min_ndcg),
+        (
+            "success",
+            measures::mean(scored().map(|(_, scores)| scores.success)),
+            options.min_success,
+        ),
+        (
+            "nDCG",
+            measures::mean(new.values().copied()),
+            options.min_ndcg,
+        ),
     ];
     for (name, mean, least) in means {
         faults.extend(mean.filter(|mean| *mean < least).map(|mean| {
-            Fault::of_run("relevance", format!("{name}@{} is {mean:.3}, under {least}", options.k))
+            Fault::of_run(
+                "relevance",
+                format!("{name}@{} is {mean:.3}, under {least}", options.k),
+            )
         }));
     }
-    for asked in asked[..listed].iter_mut().filter(|asked| is_judged && asked.query.must_pass) {
-        if asked.scores.map_or(!asked.pages.is_empty(), |scores| scores.success == 0.0) {
-            asked.fault("must-pass", "a query marked must-pass was not answered as judged".into());
+    for asked in asked[..listed]
+        .iter_mut()
+        .filter(|asked| is_judged && asked.query.must_pass)
+    {
+        if asked
+            .scores
+            .map_or(!asked.pages.is_empty(), |scores| scores.success == 0.0)
+        {
+            asked.fault(
+                "must-pass",
+                "a query marked must-pass was not answered as judged".into(),
+            );
         }
     }
     faults.extend(asked.iter().flat_map(|asked| asked.faults.clone()));
-    let comparison = old.filter(|_| is_judged).map(|old| Comparison::new(&old, &new));
+    let comparison = old
+        .filter(|_| is_judged)
+        .map(|old| Comparison::new(&old, &new));
     if let Some(comparison) = comparison.as_ref().filter(|_| !options.accept) {
-        faults
-            .extend(comparison.is_regression().then(|| Fault::of_run("regression", comparison.to_string())));
+        faults.extend(
+            comparison
+                .is_regression()
+                .then(|| Fault::of_run("regression", comparison.to_string())),
+        );
     }
     if let Some(path) = baseline_path.filter(|_| options.accept && faults.is_empty()) {
         std::fs::write(&path, serde_json::to_string_pretty(&new)? + "\n")
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
 
-    let report = Report { title, k: options.k, is_judged, listed, asked, comparison, faults };
+    let report = Report {
+        title,
+        k: options.k,
+        is_judged,
+        listed,
+        asked,
+        comparison,
+        faults,
+    };
     report::print(&report, options.only.is_some())?;
     options.out.iter().try_for_each(|folder| {
-        report::write(&report, folder).with_context(|| format!("cannot write to {}", folder.display()))
+        report::write(&report, folder)
+            .with_context(|| format!("cannot write to {}", folder.display()))
     })?;
     Ok(report.faults.is_empty())
 }
@@ -140,7 +195,9 @@ pub fn run(options: &Options) -> Result<bool> {
 /// This run's arguments, for the command that repeats one query.
 fn selector() -> String {
     let mut kept = String::new();
-    let mut arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let mut arguments = std::env::args_os()
+        .skip(1)
+        .map(|argument| argument.to_string_lossy().into_owned());
     while let Some(argument) = arguments.next() {
         match argument.split('=').next().unwrap_or_default() {
             "--only" | "--out" if !argument.contains('=') => drop(arguments.next()),
@@ -153,7 +210,11 @@ fn selector() -> String {
 
 fn command(words: &str) -> Result<Command> {
     // On Windows a backslash is part of a path, not an escape.
-    let words = shell_words::split(&if cfg!(windows) { words.replace('\\', "\\\\") } else { words.into() })?;
+    let words = shell_words::split(&if cfg!(windows) {
+        words.replace('\\', "\\\\")
+    } else {
+        words.into()
+    })?;
     let (program, arguments) = words.split_first().context("--server is empty")?;
     let mut command = Command::new(program);
     command.args(arguments);
@@ -198,8 +259,14 @@ impl Plan<'_> {
                 self.both_transports(|| host.command(None, Some(&folder)), "library")?,
             ));
         }
-        let recorder = options.record.as_ref().map(|path| recording::record(path, &options.learn_url));
-        if let Some(url) = recorder.or(options.replay.as_deref().map(recording::replay)).transpose()? {
+        let recorder = options
+            .record
+            .as_ref()
+            .map(|path| recording::record(path, &options.learn_url));
+        if let Some(url) = recorder
+            .or(options.replay.as_deref().map(recording::replay))
+            .transpose()?
+        {
             let client = Client::spawn(host.command(Some(&url), None).arg("--stdio"))?;
             let title = if options.record.is_some() {
                 "The host on live Learn"
@@ -208,7 +275,10 @@ impl Plan<'_> {
             };
             return Ok((
                 title.into(),
-                self.pass(self.subject("stdio", client, Some("learn")), &self.generated)?,
+                self.pass(
+                    self.subject("stdio", client, Some("learn")),
+                    &self.generated,
+                )?,
             ));
         }
 
@@ -218,11 +288,16 @@ impl Plan<'_> {
         let other = |name: &str, mode: Option<Mode>| {
             let learn = mode.map(StandIn::start).transpose()?;
             let client = Client::spawn(
-                host.command(learn.as_ref().map(|learn| learn.url.as_str()), None).arg("--stdio"),
+                host.command(learn.as_ref().map(|learn| learn.url.as_str()), None)
+                    .arg("--stdio"),
             )?;
             let generated = &self.generated[..self.generated.len().min(GENERATED_PER_MODE)];
             self.pass(
-                self.subject(name, client, Some(if mode.is_some() { "learn" } else { "guide" })),
+                self.subject(
+                    name,
+                    client,
+                    Some(if mode.is_some() { "learn" } else { "guide" }),
+                ),
                 generated,
             )
         };
@@ -233,35 +308,63 @@ impl Plan<'_> {
                     other("Learn refuses filters", Some(Mode::Refuse))?,
                 ])
             },
-            || Ok([other("Learn cannot join scopes", Some(Mode::NoOr))?, other("offline", None)?]),
+            || {
+                Ok([
+                    other("Learn cannot join scopes", Some(Mode::NoOr))?,
+                    other("offline", None)?,
+                ])
+            },
         )?;
         for (more_asked, more_faults) in first.into_iter().chain(second) {
             asked.extend(more_asked);
             faults.extend(more_faults);
         }
-        faults.extend(host.check_lookups()?.into_iter().chain(host.check_privacy()?));
+        faults.extend(
+            host.check_lookups()?
+                .into_iter()
+                .chain(host.check_privacy()?),
+        );
         let title = "Scope and regression gate, against a stand-in whose pages this project wrote. These are not relevance figures";
         Ok((title.into(), (asked, faults)))
     }
 
     /// Every query on stdio and over HTTP, where half of the generated ones are also respelt.
-    fn both_transports(&self, command: impl Fn() -> Command, source: &'static str) -> Result<Outcome> {
+    fn both_transports(
+        &self,
+        command: impl Fn() -> Command,
+        source: &'static str,
+    ) -> Result<Outcome> {
         let stdio = Client::spawn(command().arg("--stdio"))?;
         let (http, _process) = Host::over_http(command())?;
         let is_respelt = |query: &Query| query.id.ends_with(['0', '1', '2', '3', '4']);
         let varied = self.generated.iter().map(|query| {
-            if is_respelt(query) { generate::respelt(query, self.options.seed) } else { query.clone() }
+            if is_respelt(query) {
+                generate::respelt(query, self.options.seed)
+            } else {
+                query.clone()
+            }
         });
         let varied: Vec<_> = varied.collect();
         let ((mut asked, mut faults), (mut twins, more_faults)) = side_by_side(
             || self.pass(self.subject("stdio", stdio, Some(source)), &self.generated),
             || self.pass(self.subject("HTTP", http, Some(source)), &varied),
         )?;
-        for (first, twin) in asked.iter().zip(&mut twins).filter(|(first, twin)| first.pages != twin.pages) {
-            let check = if first.query.query == twin.query.query { "transports" } else { "spelling" };
+        for (first, twin) in asked
+            .iter()
+            .zip(&mut twins)
+            .filter(|(first, twin)| first.pages != twin.pages)
+        {
+            let check = if first.query.query == twin.query.query {
+                "transports"
+            } else {
+                "spelling"
+            };
             twin.fault(
                 check,
-                format!("got {:?}, but `{}` on stdio got {:?}", twin.pages, first.query.query, first.pages),
+                format!(
+                    "got {:?}, but `{}` on stdio got {:?}",
+                    twin.pages, first.query.query, first.pages
+                ),
             );
         }
         asked.extend(twins);
@@ -276,6 +379,9 @@ fn side_by_side<T: Send>(
 ) -> Result<(T, T)> {
     std::thread::scope(|scope| {
         let (first, second) = (scope.spawn(first), second());
-        Ok((first.join().map_err(|_| anyhow!("a pass panicked"))??, second?))
+        Ok((
+            first.join().map_err(|_| anyhow!("a pass panicked"))??,
+            second?,
+        ))
     })
 }

@@ -42,8 +42,9 @@ pub static PAGES: LazyLock<Vec<Page>> = LazyLock::new(|| {
 static TERMS: LazyLock<HashMap<String, HashMap<usize, f64>>> = LazyLock::new(|| {
     let mut index = HashMap::<_, HashMap<_, f64>>::new();
     for (number, page) in PAGES.iter().enumerate() {
-        for (term, weight) in
-            terms(&page.title).map(|term| (term, 3.0)).chain(terms(&page.text).map(|term| (term, 1.0)))
+        for (term, weight) in terms(&page.title)
+            .map(|term| (term, 3.0))
+            .chain(terms(&page.text).map(|term| (term, 1.0)))
         {
             *index.entry(term).or_default().entry(number).or_default() += weight;
         }
@@ -52,13 +53,15 @@ static TERMS: LazyLock<HashMap<String, HashMap<usize, f64>>> = LazyLock::new(|| 
 });
 
 fn terms(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '#').filter(|word| word.len() > 1).map(|word| {
-        let word = word.to_lowercase();
-        let stem = ["ing", "ed", "es", "s", "e"]
-            .iter()
-            .find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 3));
-        stem.unwrap_or(&word).to_owned()
-    })
+    text.split(|c: char| !c.is_alphanumeric() && c != '#')
+        .filter(|word| word.len() > 1)
+        .map(|word| {
+            let word = word.to_lowercase();
+            let stem = ["ing", "ed", "es", "s", "e"]
+                .iter()
+                .find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 3));
+            stem.unwrap_or(&word).to_owned()
+        })
 }
 
 pub struct StandIn {
@@ -99,10 +102,14 @@ impl StandIn {
 /// Which pages a filter lets through; `None` if it is refused.
 fn filter(text: &str, mode: Mode) -> Option<impl Fn(&Page) -> bool + use<>> {
     static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\(*(?:(scopes)/any\(\w+: ?\w+|category) eq '([^']*)'\)*$").expect("it is valid")
+        Regex::new(r"^\(*(?:(scopes)/any\(\w+: ?\w+|category) eq '([^']*)'\)*$")
+            .expect("it is valid")
     });
-    let clause =
-        |text: &str| CLAUSE.captures(text).map(|found| (found.get(1).is_some(), found[2].to_owned()));
+    let clause = |text: &str| {
+        CLAUSE
+            .captures(text)
+            .map(|found| (found.get(1).is_some(), found[2].to_owned()))
+    };
     let groups: Vec<Vec<_>> = match mode {
         _ if text.is_empty() => Vec::new(),
         Mode::Ignore => Vec::new(),
@@ -114,32 +121,59 @@ fn filter(text: &str, mode: Mode) -> Option<impl Fn(&Page) -> bool + use<>> {
             .collect::<Option<_>>()?,
     };
     let holds = |page: &Page, (is_scope, value): &(bool, String)| {
-        if *is_scope { page.scopes.contains(value) } else { page.category == *value }
+        if *is_scope {
+            page.scopes.contains(value)
+        } else {
+            page.category == *value
+        }
     };
-    Some(move |page: &Page| groups.iter().all(|group| group.iter().any(|clause| holds(page, clause))))
+    Some(move |page: &Page| {
+        groups
+            .iter()
+            .all(|group| group.iter().any(|clause| holds(page, clause)))
+    })
 }
 
 /// Plain parameters such as `category` and `scope` are ignored, as they are by Learn.
 fn search(request: &Request, mode: Mode) -> Option<Value> {
-    let number =
-        |name, default| request.parameter(name).map_or(Some(default), |text| text.parse::<usize>().ok());
-    let (top, skip) = (number("$top", 25).filter(|top| *top <= 25)?, number("$skip", 0)?);
+    let number = |name, default| {
+        request
+            .parameter(name)
+            .map_or(Some(default), |text| text.parse::<usize>().ok())
+    };
+    let (top, skip) = (
+        number("$top", 25).filter(|top| *top <= 25)?,
+        number("$skip", 0)?,
+    );
     let (text, locale) = (request.parameter("search")?, request.parameter("locale")?);
     let passes = filter(&request.parameter("$filter").unwrap_or_default(), mode)?;
     let (asked, mut scores) = (terms(&text).collect::<Vec<_>>(), vec![0.0; PAGES.len()]);
     for pages in asked.iter().filter_map(|term| TERMS.get(term)) {
         let rarity = (1.0 + PAGES.len() as f64 / pages.len() as f64).ln();
-        pages.iter().for_each(|(&page, weight)| scores[page] += rarity * weight / (weight + 1.5));
+        pages
+            .iter()
+            .for_each(|(&page, weight)| scores[page] += rarity * weight / (weight + 1.5));
     }
     let liking = 0.04 * asked.len().min(6) as f64;
-    let mut found: Vec<_> =
-        PAGES.iter().zip(scores).filter(|(page, score)| *score > 0.0 && passes(page)).collect();
-    found.iter_mut().for_each(|(page, score)| *score *= 1.0 + liking * page.popularity);
+    let mut found: Vec<_> = PAGES
+        .iter()
+        .zip(scores)
+        .filter(|(page, score)| *score > 0.0 && passes(page))
+        .collect();
+    found
+        .iter_mut()
+        .for_each(|(page, score)| *score *= 1.0 + liking * page.popularity);
     found.sort_by(|a, b| b.1.total_cmp(&a.1));
     let result = |(page, _): &(&Page, f64)| {
-        let furniture = ["", "In this article ", "Summarize this article for me&nbsp;"][page.url.len() % 3];
-        let (url, description) =
-            (page.url.replace("/en-us/", &format!("/{locale}/")), format!("{furniture}{:.350}", page.text));
+        let furniture = [
+            "",
+            "In this article ",
+            "Summarize this article for me&nbsp;",
+        ][page.url.len() % 3];
+        let (url, description) = (
+            page.url.replace("/en-us/", &format!("/{locale}/")),
+            format!("{furniture}{:.350}", page.text),
+        );
         // A versioned page may come once for each version.
         let views: &[&str] = if page.url.contains("/aspnet/core/") && page.popularity > 2.0 {
             &["?view=aspnetcore-10.0", "?view=aspnetcore-8.0"]
@@ -168,14 +202,17 @@ fn browse(name: &str) -> Value {
     };
     let has_name = |page: &&Page| {
         page.category == "Reference"
-            && name.split('.').all(|part| path_of(page).contains(&part.to_lowercase()))
+            && name
+                .split('.')
+                .all(|part| path_of(page).contains(&part.to_lowercase()))
     };
     json!({ "results": PAGES.iter().filter(has_name).filter_map(row).collect::<Value>() })
 }
 
 fn page(path: &str, request: &Request) -> Reply {
     let Some(page) = PAGES.iter().find(|page| {
-        path.trim_start_matches("/en-us").trim_end_matches('/') == path_of(page).trim_end_matches('/')
+        path.trim_start_matches("/en-us").trim_end_matches('/')
+            == path_of(page).trim_end_matches('/')
     }) else {
         return Reply::new(404, "text/html", "<h1>404 - Page not found</h1>");
     };
@@ -189,11 +226,16 @@ fn page(path: &str, request: &Request) -> Reply {
     {
         return Reply {
             status: 302,
-            headers: vec![("location".into(), format!("{path}?view=net-10.0&viewFallbackFrom={view}"))],
+            headers: vec![(
+                "location".into(),
+                format!("{path}?view=net-10.0&viewFallbackFrom={view}"),
+            )],
             body: String::new(),
         };
     }
-    let Page { title, url, text, .. } = page;
+    let Page {
+        title, url, text, ..
+    } = page;
     if request.accept.starts_with("text/markdown") {
         return Reply::new(
             200,
@@ -201,13 +243,18 @@ fn page(path: &str, request: &Request) -> Reply {
             format!("---\ncanonicalUrl: {url}\n---\n\n# {title} | Microsoft Learn\n\n{text}"),
         );
     }
-    let (title, text) = (html_escape::encode_text(title), html_escape::encode_text(text));
+    let (title, text) = (
+        html_escape::encode_text(title),
+        html_escape::encode_text(text),
+    );
     let main = format!(
         r#"<main id="main"><div data-main-column><div class="content"><h1>{title}</h1></div><div class="content"><p>{text}</p></div></div></main>"#
     );
     Reply::new(
         200,
         "text/html",
-        format!(r#"<html><head><link rel="canonical" href="{url}"></head><body>{main}</body></html>"#),
+        format!(
+            r#"<html><head><link rel="canonical" href="{url}"></head><body>{main}</body></html>"#
+        ),
     )
 }

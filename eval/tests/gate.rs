@@ -17,17 +17,24 @@ fn server(search: impl Fn(&str) -> Vec<String> + Send + Sync + 'static) -> Strin
                 json!({ "tools": [{ "name": "find", "inputSchema": { "properties": { "q": {} } } }] })
             }
             _ => {
-                let links: String = search(message["params"]["arguments"]["q"].as_str().unwrap_or_default())
-                    .iter()
-                    .map(|url| format!("- [page]({url})\n"))
-                    .collect();
+                let links: String = search(
+                    message["params"]["arguments"]["q"]
+                        .as_str()
+                        .unwrap_or_default(),
+                )
+                .iter()
+                .map(|url| format!("- [page]({url})\n"))
+                .collect();
                 json!({ "content": [{ "type": "text", "text": links }] })
             }
         };
         Reply::new(
             200,
             "text/event-stream",
-            format!("data: {}\n\n", json!({ "jsonrpc": "2.0", "id": message["id"], "result": result })),
+            format!(
+                "data: {}\n\n",
+                json!({ "jsonrpc": "2.0", "id": message["id"], "result": result })
+            ),
         )
     };
     web::serve(answer).unwrap()
@@ -41,12 +48,18 @@ fn eval(folder: &Path, url: &str, flags: &[&str]) -> (i32, String) {
         .current_dir(folder)
         .output()
         .unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 #[track_caller]
 fn expect(code: i32, words: &str, (actual, said): (i32, String)) {
-    assert!(actual == code && said.contains(words), "exit {actual}, wanted {code} and `{words}`:\n{said}");
+    assert!(
+        actual == code && said.contains(words),
+        "exit {actual}, wanted {code} and `{words}`:\n{said}"
+    );
 }
 
 fn page(name: &str) -> String {
@@ -59,24 +72,61 @@ fn page(name: &str) -> String {
 #[test]
 fn servers_that_leak_rarely_say_nothing_or_always_say_the_same_are_rejected() {
     let run = |url: &str, flags: &[&str]| eval(Path::new("."), url, flags);
-    expect(0, "PASS", run(&server(|query| vec![page(query)]), &["--generated", "100"]));
-    expect(1, "answers:", run(&server(|_| Vec::new()), &["--generated", "0"]));
-    expect(1, "variety:", run(&server(|_| ["a", "b", "c"].map(page).into()), &["--generated", "0"]));
+    expect(
+        0,
+        "PASS",
+        run(&server(|query| vec![page(query)]), &["--generated", "100"]),
+    );
+    expect(
+        1,
+        "answers:",
+        run(&server(|_| Vec::new()), &["--generated", "0"]),
+    );
+    expect(
+        1,
+        "variety:",
+        run(
+            &server(|_| ["a", "b", "c"].map(page).into()),
+            &["--generated", "0"],
+        ),
+    );
 
     // It leaks for about one generated query in a thousand, and for no listed one.
-    let leaks =
-        |query: &str| !QUERIES.contains(query) && query.bytes().map(usize::from).sum::<usize>() % 701 == 0;
+    let leaks = |query: &str| {
+        !QUERIES.contains(query) && query.bytes().map(usize::from).sum::<usize>() % 701 == 0
+    };
     let leaky = server(move |query| {
-        vec![if leaks(query) { "https://learn.microsoft.com/en-us/azure/x".into() } else { page(query) }]
+        vec![if leaks(query) {
+            "https://learn.microsoft.com/en-us/azure/x".into()
+        } else {
+            page(query)
+        }]
     });
     let (code, said) = run(&leaky, &[]);
-    let again = said.lines().find_map(|line| line.split_once("--only ")).unwrap().1.to_owned();
-    expect(1, "/azure/x is outside .NET (the server)\n  query: ", (code, said));
+    let again = said
+        .lines()
+        .find_map(|line| line.split_once("--only "))
+        .unwrap()
+        .1
+        .to_owned();
+    expect(
+        1,
+        "/azure/x is outside .NET (the server)\n  query: ",
+        (code, said),
+    );
     expect(1, "1 calls, 1 faults", run(&leaky, &["--only", &again]));
     expect(
         0,
         "PASS",
-        run(&leaky, &["--only", &again, "--scope-prefix", "https://learn.microsoft.com/azure/"]),
+        run(
+            &leaky,
+            &[
+                "--only",
+                &again,
+                "--scope-prefix",
+                "https://learn.microsoft.com/azure/",
+            ],
+        ),
     );
 }
 
@@ -87,10 +137,16 @@ fn the_original_bug_fails_though_a_handful_of_named_entities_would_miss_it() {
     let ancestor = server(move |query| {
         let url = url::Url::parse_with_params(
             &format!("{learn}/api/search"),
-            [("search", query), ("locale", "en-us"), ("$top", "5"), ("category", "Documentation")],
+            [
+                ("search", query),
+                ("locale", "en-us"),
+                ("$top", "5"),
+                ("category", "Documentation"),
+            ],
         );
         let reply: Value =
-            serde_json::from_str(&client.get(url.unwrap()).send().unwrap().text().unwrap()).unwrap();
+            serde_json::from_str(&client.get(url.unwrap()).send().unwrap().text().unwrap())
+                .unwrap();
         reply["results"]
             .as_array()
             .unwrap()
@@ -102,14 +158,23 @@ fn the_original_bug_fails_though_a_handful_of_named_entities_would_miss_it() {
     let is_named = |line: &&str| line.contains("\"kind\": \"keyword\"");
     std::fs::write(
         folder.path().join("named.jsonl"),
-        QUERIES.lines().filter(is_named).collect::<Vec<_>>().join("\n"),
+        QUERIES
+            .lines()
+            .filter(is_named)
+            .collect::<Vec<_>>()
+            .join("\n"),
     )
     .unwrap();
-    eval(folder.path(), &ancestor, &["--queries", "named.jsonl", "--out", "."]);
+    eval(
+        folder.path(),
+        &ancestor,
+        &["--queries", "named.jsonl", "--out", "."],
+    );
     // Whoever picks five names that look right has a green suite.
     let report: Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
-    let looks_right = |asked: &&Value| asked["faults"] == json!([]) && asked["scores"]["mrr"] == 1.0;
+    let looks_right =
+        |asked: &&Value| asked["faults"] == json!([]) && asked["scores"]["mrr"] == 1.0;
     let handful: Vec<_> = report["queries"]
         .as_array()
         .unwrap()
@@ -118,32 +183,64 @@ fn the_original_bug_fails_though_a_handful_of_named_entities_would_miss_it() {
         .map(|asked| asked["query"].to_string())
         .collect();
     std::fs::write(folder.path().join("named.jsonl"), handful[..5].join("\n")).unwrap();
-    expect(0, "PASS", eval(folder.path(), &ancestor, &["--queries", "named.jsonl"]));
+    expect(
+        0,
+        "PASS",
+        eval(folder.path(), &ancestor, &["--queries", "named.jsonl"]),
+    );
     expect(
         1,
         "query: IAsyncEnumerable cancellation token best practices",
         eval(folder.path(), &ancestor, &["--only", "trap-001"]),
     );
-    expect(1, "is outside .NET", eval(folder.path(), &ancestor, &["--generated", "0"]));
+    expect(
+        1,
+        "is outside .NET",
+        eval(folder.path(), &ancestor, &["--generated", "0"]),
+    );
 }
 
 #[test]
 fn a_real_regression_or_a_must_pass_query_fails_and_noise_does_not() {
     let folder = tempfile::tempdir().unwrap();
     let rows: String = (0..30)
-        .map(|number| format!("q{number},{},{}\n", page(&format!("q{number}")), number == 29))
+        .map(|number| {
+            format!(
+                "q{number},{},{}\n",
+                page(&format!("q{number}")),
+                number == 29
+            )
+        })
         .collect();
-    std::fs::write(folder.path().join("q.csv"), format!("query,url,must pass\n{rows}")).unwrap();
+    std::fs::write(
+        folder.path().join("q.csv"),
+        format!("query,url,must pass\n{rows}"),
+    )
+    .unwrap();
     let run = |worse: fn(u32) -> bool, missing: &'static str, more: &[&str]| {
         let answer = move |query: &str| {
             let decoy = worse(query.trim_start_matches('q').parse().unwrap_or(0))
                 .then(|| page(&format!("not {query}")));
-            decoy.into_iter().chain([page(query)].into_iter().filter(|_| query != missing)).collect()
+            decoy
+                .into_iter()
+                .chain([page(query)].into_iter().filter(|_| query != missing))
+                .collect()
         };
         eval(
             folder.path(),
             &server(answer),
-            &[&["--queries", "q.csv", "--baseline", "base.json", "--out", "out"], more].concat(),
+            &[
+                &[
+                    "--queries",
+                    "q.csv",
+                    "--baseline",
+                    "base.json",
+                    "--out",
+                    "out",
+                ],
+                more,
+            ]
+            .concat(),
         )
     };
     expect(2, "base.json", run(|_| false, "", &[]));
@@ -160,7 +257,9 @@ fn a_real_regression_or_a_must_pass_query_fails_and_noise_does_not() {
         ("report.json", "p_value"),
     ] {
         assert!(
-            std::fs::read_to_string(folder.path().join("out").join(name)).unwrap().contains(words),
+            std::fs::read_to_string(folder.path().join("out").join(name))
+                .unwrap()
+                .contains(words),
             "{name}"
         );
     }
@@ -169,13 +268,22 @@ fn a_real_regression_or_a_must_pass_query_fails_and_noise_does_not() {
 
 #[test]
 fn a_spreadsheets_file_reads_as_a_clean_one_and_a_bad_row_is_named() {
-    let (folder, url) = (tempfile::tempdir().unwrap(), server(|query| vec![page("other"), page(query)]));
+    let (folder, url) = (
+        tempfile::tempdir().unwrap(),
+        server(|query| vec![page("other"), page(query)]),
+    );
     let run = |text: String| {
         std::fs::write(folder.path().join("q.csv"), text).unwrap();
         eval(folder.path(), &url, &["--queries", "q.csv"])
     };
     let (target, other) = (page("a; b"), page("other"));
-    expect(0, "0.797", run(format!("query,url,grade\na; b,{target},2\na; b,{other},1\n")));
+    expect(
+        0,
+        "0.797",
+        run(format!(
+            "query,url,grade\na; b,{target},2\na; b,{other},1\n"
+        )),
+    );
     expect(
         0,
         "0.797",
@@ -183,7 +291,13 @@ fn a_spreadsheets_file_reads_as_a_clean_one_and_a_bad_row_is_named() {
             "\u{feff}Judgements;;\r\n\r\nGrade; Query ;URL\r\n2,0;\"a; b\";{target}\r\n;;\r\n1;\"a; b\";{other}\r\n"
         )),
     );
-    expect(2, "line 4: the grade `high`", run(format!("query,url,grade\na,{target},2\n\nb,{target},high\n")));
+    expect(
+        2,
+        "line 4: the grade `high`",
+        run(format!(
+            "query,url,grade\na,{target},2\n\nb,{target},high\n"
+        )),
+    );
     expect(
         2,
         "line 2: missing field `relevant`",
@@ -192,6 +306,10 @@ fn a_spreadsheets_file_reads_as_a_clean_one_and_a_bad_row_is_named() {
     expect(
         2,
         "could not judge",
-        eval(folder.path(), &web::serve(|_| Reply::new(500, "text/plain", "")).unwrap(), &[]),
+        eval(
+            folder.path(),
+            &web::serve(|_| Reply::new(500, "text/plain", "")).unwrap(),
+            &[],
+        ),
     );
 }

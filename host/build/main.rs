@@ -25,7 +25,14 @@ fn variable(name: &str) -> Option<std::ffi::OsString> {
 }
 
 fn main() -> Result<()> {
-    for input in ["build", "guide", "../component", "../wit", "../Cargo.toml", "../Cargo.lock"] {
+    for input in [
+        "build",
+        "guide",
+        "../component",
+        "../wit",
+        "../Cargo.toml",
+        "../Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={input}");
     }
     println!("cargo::rustc-check-cfg=cfg(probe)");
@@ -35,7 +42,13 @@ fn main() -> Result<()> {
     let target = env::var("TARGET")?;
     config.target(&target)?;
     if target.starts_with("x86_64") {
-        for feature in ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"] {
+        for feature in [
+            "has_sse3",
+            "has_ssse3",
+            "has_sse41",
+            "has_sse42",
+            "has_popcnt",
+        ] {
             // SAFETY: these make up x86-64-v2, and wasmtime refuses the code on a processor without them.
             unsafe { config.cranelift_flag_enable(feature) };
         }
@@ -58,16 +71,25 @@ fn main() -> Result<()> {
             wrap(&built.join("component.wasm"))?
         }
     };
-    fs::write(out.join("component.cwasm"), engine.precompile_component(&component)?)?;
+    fs::write(
+        out.join("component.cwasm"),
+        engine.precompile_component(&component)?,
+    )?;
     fs::write(out.join("component.wasm"), component)?;
     fs::write(out.join("provider.type"), provider_type()?)?;
 
-    let mut topics: Vec<_> = fs::read_dir("guide")?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    let mut topics: Vec<_> = fs::read_dir("guide")?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<_>>()?;
     topics.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     topics.sort();
-    let topics =
-        topics.iter().map(|path| indexer::decode(&fs::read(path)?).context("the guide must be UTF-8"));
-    Ok(fs::write(out.join("guide.ddx"), indexer::guide::index(&topics.collect::<Result<Vec<_>>>()?)?)?)
+    let topics = topics
+        .iter()
+        .map(|path| indexer::decode(&fs::read(path)?).context("the guide must be UTF-8"));
+    Ok(fs::write(
+        out.join("guide.ddx"),
+        indexer::guide::index(&topics.collect::<Result<Vec<_>>>()?)?,
+    )?)
 }
 
 /// Runs cargo for the guests, and returns the folder of their modules.
@@ -111,14 +133,20 @@ fn build_guests(out: &Path) -> Result<PathBuf> {
 }
 
 fn wrap(module: &Path) -> Result<Vec<u8>> {
-    wit_component::ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()
+    wit_component::ComponentEncoder::default()
+        .validate(true)
+        .module(&fs::read(module)?)?
+        .encode()
 }
 
 /// The custom section that says that a module implements the `provider` world.
 fn provider_type() -> Result<Vec<u8>> {
     let mut resolve = wit_parser::Resolve::default();
     let (package, _) = resolve.push_dir("../wit")?;
-    let (world, mut section) = (resolve.select_world(&[package], Some("provider"))?, Vec::new());
+    let (world, mut section) = (
+        resolve.select_world(&[package], Some("provider"))?,
+        Vec::new(),
+    );
     wit_component::embed_component_metadata(
         &mut section,
         &resolve,

@@ -9,7 +9,9 @@ use std::process::Command;
 const CONDA_RUST: &str = "1.96.0";
 
 fn has_target(rustc: &Path) -> bool {
-    let output = Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
+    let output = Command::new(rustc)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output();
     output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
 }
 
@@ -23,16 +25,25 @@ pub fn rustc() -> Result<PathBuf> {
         .unwrap_or_else(std::env::temp_dir)
         .join("dotnet-docs")
         .join(format!("rust-{CONDA_RUST}"));
-    let cached = cache.join(if cfg!(windows) { "Library/bin/rustc.exe" } else { "bin/rustc" });
+    let cached = cache.join(if cfg!(windows) {
+        "Library/bin/rustc.exe"
+    } else {
+        "bin/rustc"
+    });
     if let Some(ready) = [&own, &cached].into_iter().find(|rustc| has_target(rustc)) {
         return Ok(ready.clone());
     }
     if variable("DOTNET_DOCS_NO_DOWNLOAD").is_none() {
-        println!("cargo::warning=Rust's {TARGET} target is missing, so the build is installing it.");
+        println!(
+            "cargo::warning=Rust's {TARGET} target is missing, so the build is installing it."
+        );
         if succeeds(Command::new("rustup").args(["target", "add", TARGET])) && has_target(&own) {
             return Ok(own);
         }
-        let packages = [format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")];
+        let packages = [
+            format!("rust={CONDA_RUST}"),
+            format!("rust-std-{TARGET}={CONDA_RUST}"),
+        ];
         if succeeds(
             Command::new("micromamba")
                 .args(["create", "-y", "-c", "conda-forge", "-p"])

@@ -8,6 +8,8 @@ fn main() -> Result<()> {
     let [_, example, server, output] = &std::env::args_os().collect::<Vec<_>>()[..] else {
         bail!("usage: compose EXAMPLE.wasm SERVER.wasm OUT.wasm")
     };
-    let example = wit_component::ComponentEncoder::default().module(&fs::read(example)?)?.encode()?;
+    let example = wit_component::ComponentEncoder::default()
+        .module(&fs::read(example)?)?
+        .encode()?;
     Ok(fs::write(output, host::plug(example, fs::read(server)?)?)?)
 }

@@ -30,7 +30,13 @@ pub struct Cli {
     #[arg(long, value_name = "ADDR")]
     pub http: Option<String>,
     /// A TOML file of options, authentication, upstream credentials and sources
-    #[arg(long, global = true, env = "DOTNET_DOCS_CONFIG", hide_env_values = true, value_name = "FILE")]
+    #[arg(
+        long,
+        global = true,
+        env = "DOTNET_DOCS_CONFIG",
+        hide_env_values = true,
+        value_name = "FILE"
+    )]
     pub config: Option<PathBuf>,
     /// Listen beyond loopback, or export a gateway, with no authentication
     #[arg(long, global = true)]
@@ -119,7 +125,9 @@ pub enum Ask {
         answer: Answer,
     },
     /// Find code samples
-    #[command(after_help = "Example:\n  dotnet-docs samples \"pattern matching\" --language fsharp")]
+    #[command(
+        after_help = "Example:\n  dotnet-docs samples \"pattern matching\" --language fsharp"
+    )]
     Samples {
         #[command(flatten)]
         question: Question,

@@ -34,12 +34,14 @@ struct Usage(String);
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|tokio| {
-        let outcome = tokio.block_on(run(cli));
-        // A name look-up that hangs must not hold up the exit.
-        tokio.shutdown_background();
-        outcome
-    });
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|tokio| {
+            let outcome = tokio.block_on(run(cli));
+            // A name look-up that hangs must not hold up the exit.
+            tokio.shutdown_background();
+            outcome
+        });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -52,7 +54,11 @@ pub fn main() -> ExitCode {
 async fn run(cli: Cli) -> Result<()> {
     let mut config = Config::new(cli.options, cli.config.as_deref())?;
     (config.public, config.is_http) = (cli.public, cli.http.is_some());
-    config.include_sets = cli.include_set.iter().map(|name| name.to_lowercase()).collect();
+    config.include_sets = cli
+        .include_set
+        .iter()
+        .map(|name| name.to_lowercase())
+        .collect();
     ensure!(
         cli.command.is_none() || !(cli.stdio || config.is_http),
         Usage("--stdio and --http take no command".into())
@@ -60,7 +66,9 @@ async fn run(cli: Cli) -> Result<()> {
     match (cli.command, cli.http, cli.remote) {
         (Some(Command::Ask(ask)), ..) => commands::ask::run(&config, ask).await,
         (Some(Command::Index(command)), ..) => commands::index::run(&config, command),
-        (Some(Command::Setup(setup)), ..) => commands::setup::run(&config, cli.config.as_deref(), &setup),
+        (Some(Command::Setup(setup)), ..) => {
+            commands::setup::run(&config, cli.config.as_deref(), &setup)
+        }
         (Some(Command::Doctor), ..) => commands::doctor::run(config).await,
         (Some(Command::Catalog(command)), ..) => commands::catalog::run(&config, command).await,
         (Some(Command::ApiKey { name, roles }), ..) => commands::catalog::api_key(&name, &roles),
@@ -68,13 +76,18 @@ async fn run(cli: Cli) -> Result<()> {
         (Some(Command::Completions { shell }), ..) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "dotnet-docs", &mut script);
-            Ok(commands::terminal::print(format_args!("{}", String::from_utf8(script)?.trim_end()))?)
+            Ok(commands::terminal::print(format_args!(
+                "{}",
+                String::from_utf8(script)?.trim_end()
+            ))?)
         }
         (None, Some(address), _) => serve::http::run(config, &address).await,
         (None, None, Some(url)) => serve::remote::run(&config, &url).await,
         (None, None, None) if cli.stdio => serve::stdio::run(config).await,
         (None, None, None) => {
-            bail!(Usage("give a command, --stdio or --http; `dotnet-docs --help` lists them".into()))
+            bail!(Usage(
+                "give a command, --stdio or --http; `dotnet-docs --help` lists them".into()
+            ))
         }
     }
 }
@@ -96,15 +109,16 @@ fn warn(message: std::fmt::Arguments) {
 
 fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes));
     ensure!(
         read.with_context(|| format!("cannot read {}", path.display()))? <= MAX_INPUT,
         "{} is larger than {} MiB",
         path.display(),
         MAX_INPUT >> 20
     );
-    indexer::decode(&bytes).with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+    indexer::decode(&bytes)
+        .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
@@ -114,7 +128,8 @@ fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         if let Ok(old) = path.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }

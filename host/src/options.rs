@@ -82,7 +82,13 @@ pub struct File {
     pub sources: Option<Vec<crate::library::sync::Source>>,
 }
 
-const FILE_ONLY: [&str; 5] = ["auth", "allowed_origins", "set_roles", "upstreams", "sources"];
+const FILE_ONLY: [&str; 5] = [
+    "auth",
+    "allowed_origins",
+    "set_roles",
+    "upstreams",
+    "sources",
+];
 
 /// A credential that the host adds to every request to an origin.
 #[derive(Debug, Deserialize)]
@@ -111,7 +117,9 @@ pub struct Config {
 }
 
 pub fn web_url(text: &str) -> Result<url::Url> {
-    let url = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url::Url::parse(text.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| Usage(format!("`{text}` is not a URL like https://example.com/")).into())
 }
 
@@ -124,12 +132,30 @@ fn read_file(path: &Path) -> Result<(Options, File)> {
             key != "public" && key != "include_set",
             "`{written}` widens access, so it is taken only from the command line"
         );
-        let table = if FILE_ONLY.contains(&key.as_str()) { &mut own } else { &mut common };
-        ensure!(table.insert(key, value).is_none(), "`{written}` is given twice");
+        let table = if FILE_ONLY.contains(&key.as_str()) {
+            &mut own
+        } else {
+            &mut common
+        };
+        ensure!(
+            table.insert(key, value).is_none(),
+            "`{written}` is given twice"
+        );
     }
     let mut options: Options = common.try_into()?;
-    let Options { data_dir, project, ca_file, catalog, public_key, audit_file, .. } = &mut options;
-    for relative in [data_dir, project, ca_file, catalog, public_key, audit_file].into_iter().flatten() {
+    let Options {
+        data_dir,
+        project,
+        ca_file,
+        catalog,
+        public_key,
+        audit_file,
+        ..
+    } = &mut options;
+    for relative in [data_dir, project, ca_file, catalog, public_key, audit_file]
+        .into_iter()
+        .flatten()
+    {
         *relative = path.parent().unwrap_or(Path::new("")).join(&relative);
     }
     Ok((options, own.try_into()?))
@@ -138,7 +164,8 @@ fn read_file(path: &Path) -> Result<(Options, File)> {
 impl Config {
     pub fn new(given: Options, path: Option<&Path>) -> Result<Self> {
         let read = |path: &Path| {
-            read_file(path).with_context(|| Usage(format!("in the configuration file {}", path.display())))
+            read_file(path)
+                .with_context(|| Usage(format!("in the configuration file {}", path.display())))
         };
         let (from_file, mut file) = path.map(read).transpose()?.unwrap_or_default();
         let options = given.or(from_file);
@@ -156,12 +183,19 @@ impl Config {
             .map(web_url)
             .transpose()?
             .is_some_and(|url| url.authority().contains('@'));
-        ensure!(!has_credentials, Usage("`learn_url` cannot hold credentials".into()));
+        ensure!(
+            !has_credentials,
+            Usage("`learn_url` cannot hold credentials".into())
+        );
         let url = |text: &Option<String>| {
-            text.as_deref().map(|text| Ok::<_, anyhow::Error>(web_url(text)?.to_string())).transpose()
+            text.as_deref()
+                .map(|text| Ok::<_, anyhow::Error>(web_url(text)?.to_string()))
+                .transpose()
         };
-        let origins =
-            file.allowed_origins.iter().map(|origin| Ok(web_url(origin)?.origin().ascii_serialization()));
+        let origins = file
+            .allowed_origins
+            .iter()
+            .map(|origin| Ok(web_url(origin)?.origin().ascii_serialization()));
         let set_roles = std::mem::take(&mut file.set_roles)
             .into_iter()
             .map(|(name, roles)| (name.to_lowercase(), roles))
@@ -179,9 +213,20 @@ impl Config {
             auth: checked_auth(std::mem::take(&mut file.auth))?,
             ..Settings::default()
         };
-        let data_dir = options.data_dir.clone().or_else(|| Some(dirs::data_local_dir()?.join("dotnet-docs")));
-        let data_dir = data_dir.context(Usage("this user has no data folder; pass --data-dir".into()))?;
-        Ok(Self { options, file, settings, data_dir, ..Self::default() })
+        let data_dir = options
+            .data_dir
+            .clone()
+            .or_else(|| Some(dirs::data_local_dir()?.join("dotnet-docs")));
+        let data_dir = data_dir.context(Usage(
+            "this user has no data folder; pass --data-dir".into(),
+        ))?;
+        Ok(Self {
+            options,
+            file,
+            settings,
+            data_dir,
+            ..Self::default()
+        })
     }
 
     /// Reads and verifies the catalog, if there is one to serve.
@@ -190,11 +235,16 @@ impl Config {
             (Some(path), Some(key)) => (path, key),
             (None, None) => return Ok(()),
             _ => {
-                bail!(Usage("--catalog and --public-key go together: only a signed catalog is served".into()))
+                bail!(Usage(
+                    "--catalog and --public-key go together: only a signed catalog is served"
+                        .into()
+                ))
             }
         };
         let (catalog, public_key) = (read_catalog(path)?, read_text(key)?);
-        catalog.verify(&public_key).with_context(|| format!("{} is refused", path.display()))?;
+        catalog
+            .verify(&public_key)
+            .with_context(|| format!("{} is refused", path.display()))?;
         if let Some(pinned) = &catalog.component {
             let own = mcp::digest(crate::runtime::code::COMPONENT);
             ensure!(
@@ -203,7 +253,10 @@ impl Config {
                 path.display()
             );
         }
-        self.settings.catalog = Some(settings::Signed { catalog, public_key });
+        self.settings.catalog = Some(settings::Signed {
+            catalog,
+            public_key,
+        });
         Ok(())
     }
 }
@@ -223,12 +276,17 @@ fn checked_auth(auth: settings::Auth) -> Result<settings::Auth> {
         );
     }
     if let Some(jwt) = &auth.jwt {
-        ensure!(!jwt.audiences.is_empty(), Usage("`auth.jwt.audiences` must name this server".into()));
+        ensure!(
+            !jwt.audiences.is_empty(),
+            Usage("`auth.jwt.audiences` must name this server".into())
+        );
         for url in [&jwt.issuer].into_iter().chain(&jwt.jwks_url) {
             let parsed = web_url(url)?;
             ensure!(
                 parsed.scheme() == "https" || crate::web::is_loopback(&parsed),
-                Usage(format!("keys from {url} could be forged on the way; use https"))
+                Usage(format!(
+                    "keys from {url} could be forged on the way; use https"
+                ))
             );
         }
     }
@@ -240,7 +298,9 @@ pub fn read_catalog(path: &Path) -> Result<Catalog> {
     let json: serde_json::Value = serde_json::from_str(&read_text(path)?).with_context(context)?;
     // A later format may have keys that this one refuses, so its version is reported first.
     match json["format"].as_u64().map(|format| format as u32) {
-        Some(format) if format != mcp::catalog::FORMAT => Err(mcp::catalog::Error::Format(format).into()),
+        Some(format) if format != mcp::catalog::FORMAT => {
+            Err(mcp::catalog::Error::Format(format).into())
+        }
         _ => serde_json::from_value(json).with_context(context),
     }
 }

@@ -9,20 +9,33 @@ use std::time::Duration;
 /// read, and would send only part of a password with `@` in it.
 pub fn check_proxy(url: &url::Url) -> Result<()> {
     let variable = |name: &str| {
-        let value = std::env::var(name.to_uppercase()).or_else(|_| std::env::var(name)).ok();
-        Some((name.to_uppercase(), value.filter(|value| !value.is_empty())?))
+        let value = std::env::var(name.to_uppercase())
+            .or_else(|_| std::env::var(name))
+            .ok();
+        Some((
+            name.to_uppercase(),
+            value.filter(|value| !value.is_empty())?,
+        ))
     };
-    let Some((name, proxy)) = variable(&format!("{}_proxy", url.scheme())).or_else(|| variable("all_proxy"))
+    let Some((name, proxy)) =
+        variable(&format!("{}_proxy", url.scheme())).or_else(|| variable("all_proxy"))
     else {
         return Ok(());
     };
-    let authority = proxy.split_once("://").map_or(proxy.as_str(), |(_, rest)| rest);
-    let is_cut =
-        authority.rsplit_once('@').is_some_and(|(credentials, _)| credentials.contains(['@', '/', '?', '#']));
+    let authority = proxy
+        .split_once("://")
+        .map_or(proxy.as_str(), |(_, rest)| rest);
+    let is_cut = authority
+        .rsplit_once('@')
+        .is_some_and(|(credentials, _)| credentials.contains(['@', '/', '?', '#']));
     let is_exempt = || {
-        let matcher =
-            Matcher::builder().all("proxy").no(variable("no_proxy").unwrap_or_default().1).build_lossy();
-        url.as_str().parse().is_ok_and(|uri| matcher.intercept(&uri).is_none())
+        let matcher = Matcher::builder()
+            .all("proxy")
+            .no(variable("no_proxy").unwrap_or_default().1)
+            .build_lossy();
+        url.as_str()
+            .parse()
+            .is_ok_and(|uri| matcher.intercept(&uri).is_none())
     };
     ensure!(
         (!is_cut && Matcher::builder().all(proxy).build_strict().is_ok()) || is_exempt(),
@@ -34,12 +47,20 @@ pub fn check_proxy(url: &url::Url) -> Result<()> {
 /// With `is_direct`, the client uses no proxy.
 pub fn builder(ca_file: Option<&Path>, is_direct: bool) -> Result<reqwest::ClientBuilder> {
     // It fails only if it has been done before.
-    #[allow(deprecated, reason = "the successor needs CMake and NASM to build on Windows")]
+    #[allow(
+        deprecated,
+        reason = "the successor needs CMake and NASM to build on Windows"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut extra = Vec::new();
     if let Some(path) = ca_file {
-        extra = reqwest::Certificate::from_pem_bundle(crate::read_text(path)?.as_bytes()).unwrap_or_default();
-        ensure!(!extra.is_empty(), "{} holds no PEM certificate", path.display());
+        extra = reqwest::Certificate::from_pem_bundle(crate::read_text(path)?.as_bytes())
+            .unwrap_or_default();
+        ensure!(
+            !extra.is_empty(),
+            "{} holds no PEM certificate",
+            path.display()
+        );
     }
     let builder = reqwest::Client::builder()
         .tls_certs_merge(extra)
@@ -47,7 +68,11 @@ pub fn builder(ca_file: Option<&Path>, is_direct: bool) -> Result<reqwest::Clien
         .pool_max_idle_per_host(64)
         // Under the usual minute after which servers close, since a call that meets a closing connection is not retried.
         .pool_idle_timeout(Duration::from_secs(50));
-    let builder = if is_direct { builder.no_proxy() } else { builder };
+    let builder = if is_direct {
+        builder.no_proxy()
+    } else {
+        builder
+    };
     Ok(builder
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
@@ -60,15 +85,24 @@ pub fn is_direct(url: &url::Url) -> bool {
 }
 
 /// A client for requests to the origin of `url`.
-pub fn client(url: &url::Url, ca_file: Option<&Path>, time_limit: Duration) -> Result<reqwest::Client> {
+pub fn client(
+    url: &url::Url,
+    ca_file: Option<&Path>,
+    time_limit: Duration,
+) -> Result<reqwest::Client> {
     if !is_direct(url) {
         check_proxy(url)?;
     }
-    Ok(builder(ca_file, is_direct(url))?.timeout(time_limit).build()?)
+    Ok(builder(ca_file, is_direct(url))?
+        .timeout(time_limit)
+        .build()?)
 }
 
 /// A reply's body; `None` if it is longer than `limit`.
-pub async fn body_within(mut response: reqwest::Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+pub async fn body_within(
+    mut response: reqwest::Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
@@ -95,8 +129,10 @@ pub fn is_loopback(url: &url::Url) -> bool {
 
 /// The bearer token in a variable, if there is one, for a URL that will not carry it in the clear.
 pub fn token(variable: &str, url: &url::Url) -> Result<Option<String>> {
-    let token =
-        std::env::var(variable).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+    let token = std::env::var(variable)
+        .ok()
+        .map(|token| token.trim().to_owned())
+        .filter(|token| !token.is_empty());
     ensure!(
         token.is_none() || url.scheme() == "https" || is_loopback(url),
         "{variable} would travel unencrypted to {url}; use https"

@@ -53,42 +53,70 @@ pub fn address(pasted: &str) -> Option<Url> {
 }
 
 impl Call<'_> {
-    pub fn fetch(&self, url: &str, section: Option<&str>, page: Option<u32>) -> Result<String, Failure> {
+    pub fn fetch(
+        &self,
+        url: &str,
+        section: Option<&str>,
+        page: Option<u32>,
+    ) -> Result<String, Failure> {
         let pasted = checked("url", url)?;
         let url = address(pasted).ok_or_else(|| {
-            Failure::Invalid(format!("`{pasted:.200}` is not a URL. Give one from a search result."))
+            Failure::Invalid(format!(
+                "`{pasted:.200}` is not a URL. Give one from a search result."
+            ))
         })?;
         let section = section.filter(|section| !section.trim().is_empty());
-        section.map(|section| checked("section", section)).transpose()?;
+        section
+            .map(|section| checked("section", section))
+            .transpose()?;
         let mut target = self.target.clone();
-        let view = url.query_pairs().find(|(name, _)| name == "view").map(|(_, view)| view.into_owned());
+        let view = url
+            .query_pairs()
+            .find(|(name, _)| name == "view")
+            .map(|(_, view)| view.into_owned());
         let view = view.filter(|_| !target.is_argument);
         if view.as_deref().and_then(Version::parse).is_some() {
             target = Target::choose(&[(view.as_deref(), "the URL's `view`")], None, 0)?;
         }
         let mut document = self.document(&url, &target, view.as_deref())?;
-        let moved_to = document.url.split_once('#').map(|(_, fragment)| fragment.to_owned());
+        let moved_to = document
+            .url
+            .split_once('#')
+            .map(|(_, fragment)| fragment.to_owned());
         let fragment = url
             .fragment()
-            .map(|fragment| percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned())
+            .map(|fragment| {
+                percent_encoding::percent_decode_str(fragment)
+                    .decode_utf8_lossy()
+                    .into_owned()
+            })
             .or(moved_to);
         let whole = document.markdown.as_str();
         let text = match (section, fragment.filter(|fragment| !fragment.is_empty())) {
-            (Some(section), _) => {
-                paging::section(whole, section).ok_or_else(|| paging::no_such_section(whole, section))?
-            }
+            (Some(section), _) => paging::section(whole, section)
+                .ok_or_else(|| paging::no_such_section(whole, section))?,
             (None, Some(fragment)) => paging::section(whole, &fragment).unwrap_or_else(|| {
-                document
-                    .notes
-                    .push(format!("No heading has the anchor `{fragment:.80}`, so this is the whole page."));
+                document.notes.push(format!(
+                    "No heading has the anchor `{fragment:.80}`, so this is the whole page."
+                ));
                 whole
             }),
             (None, None) => whole,
         };
-        paging::reply(&document.header(&target), text, page.unwrap_or(1) as usize, "the same arguments")
+        paging::reply(
+            &document.header(&target),
+            text,
+            page.unwrap_or(1) as usize,
+            "the same arguments",
+        )
     }
 
-    fn document(&self, url: &Url, target: &Target, view: Option<&str>) -> Result<Document, Failure> {
+    fn document(
+        &self,
+        url: &Url,
+        target: &Target,
+        view: Option<&str>,
+    ) -> Result<Document, Failure> {
         let missing = |reason: &str| {
             Failure::Unavailable(format!(
                 "{url:.300} cannot be read: {reason}. Use search_dotnet_docs to find a page on the subject."
@@ -98,8 +126,7 @@ impl Call<'_> {
         // Learn knows its own moves better, so where the library says that a page went is a last resort.
         let moved = address(&moved).filter(|moved| moved != url);
         if !urls::is_public(url.as_str()) {
-            let reason =
-                "it is not in the library, and only learn.microsoft.com and aspire.dev are read from the web";
+            let reason = "it is not in the library, and only learn.microsoft.com and aspire.dev are read from the web";
             return local
                 .map(|(document, _)| document)
                 .or_else(|| self.api_document(url, target))
@@ -109,7 +136,11 @@ impl Call<'_> {
         if let Some((document, _)) = local.take_if(|(_, is_current)| *is_current && is_english) {
             return Ok(document);
         }
-        let wait = if local.is_some() { learn::SHORT_WAIT } else { learn::FULL_WAIT };
+        let wait = if local.is_some() {
+            learn::SHORT_WAIT
+        } else {
+            learn::FULL_WAIT
+        };
         let error = match self.docs.learn.page(url, target, view, wait) {
             Ok(document) => return Ok(document),
             Err(error) => error,
@@ -120,32 +151,46 @@ impl Call<'_> {
         let place = moved.map_or("it is not in the library".into(), |moved| {
             format!("it has moved to {moved}, which is not in the library")
         });
-        let mut document = copy.ok_or_else(|| missing(&format!("{place}, and {}", error.of_site())))?;
+        let mut document =
+            copy.ok_or_else(|| missing(&format!("{place}, and {}", error.of_site())))?;
         if self.may_ask_learn {
-            document.notes.push(format!("This is the library's copy, since {}.", error.of_site()));
+            document.notes.push(format!(
+                "This is the library's copy, since {}.",
+                error.of_site()
+            ));
         }
         Ok(document)
     }
 
     /// The library's copy of a page, and whether it is fresh and has the wanted version; then its URL after any moves.
-    fn local(&self, url: &str, target: &Target) -> Result<(Option<(Document, bool)>, String), Failure> {
+    fn local(
+        &self,
+        url: &str,
+        target: &Target,
+    ) -> Result<(Option<(Document, bool)>, String), Failure> {
         let mut url = url.to_owned();
         for moves in 0..MAX_MOVES {
             let key = urls::key(&url);
-            let (key, kind) = match key.strip_prefix(GUIDE_URL).filter(|path| path.starts_with('/')) {
+            let (key, kind) = match key
+                .strip_prefix(GUIDE_URL)
+                .filter(|path| path.starts_with('/'))
+            {
                 Some(path) => (format!("{LEARN}{path}"), Kind::Guide),
                 None => (key, Kind::Pages),
             };
             let sets = || {
-                self.library
-                    .pages()
-                    .filter(|(set, _)| set.kind == kind && key.starts_with(&urls::key(&set.base_url)))
+                self.library.pages().filter(|(set, _)| {
+                    set.kind == kind && key.starts_with(&urls::key(&set.base_url))
+                })
             };
-            let holders = sets().filter_map(|(set, pages)| Some((set, pages, pages.page_at(&key).ok()??)));
+            let holders =
+                sets().filter_map(|(set, pages)| Some((set, pages, pages.page_at(&key).ok()??)));
             if let Some((set, pages, page)) = holders.max_by_key(|(set, ..)| set.date) {
                 // `x.md` and `x/index.md` are two pages with one key, which only the slash tells apart.
                 let is_folder = |next| {
-                    pages.card(next).is_ok_and(|card| urls::key(&card.url) == key)
+                    pages
+                        .card(next)
+                        .is_ok_and(|card| urls::key(&card.url) == key)
                         && url
                             .split(['?', '#'])
                             .next()
@@ -156,11 +201,16 @@ impl Call<'_> {
                 let is_current = self.is_fresh(set) && document.notes.is_empty();
                 if moves > 0 {
                     document.url += url.find('#').map_or("", |at| &url[at..]);
-                    document.notes.push("The page has moved to this URL.".into());
+                    document
+                        .notes
+                        .push("The page has moved to this URL.".into());
                 }
                 return Ok((Some((document, is_current)), url));
             }
-            match sets().find_map(|(_, pages)| pages.redirect(&key).ok()?).and_then(|to| address(&to)) {
+            match sets()
+                .find_map(|(_, pages)| pages.redirect(&key).ok()?)
+                .and_then(|to| address(&to))
+            {
                 Some(to) => url = to.into(),
                 None => break,
             }
@@ -181,8 +231,10 @@ impl Call<'_> {
         let text = stored.markdown(0..contents.len)?;
         let provenance = provenance(set, self.now());
         if set.kind == Kind::Guide {
-            let markdown =
-                format!("# {}\n\n{text}\nMicrosoft's page on this subject: {}\n", contents.title, card.url);
+            let markdown = format!(
+                "# {}\n\n{text}\nMicrosoft's page on this subject: {}\n",
+                contents.title, card.url
+            );
             return Ok(Document {
                 url: urls::key(&card.url).replace(LEARN, GUIDE_URL),
                 markdown,
@@ -191,11 +243,17 @@ impl Call<'_> {
             });
         }
         let (markdown, note) = target.for_page(&card.url).select(&text, &card.versions);
-        Ok(Document { url: card.url, markdown, provenance, notes: note.into_iter().collect() })
+        Ok(Document {
+            url: card.url,
+            markdown,
+            provenance,
+            notes: note.into_iter().collect(),
+        })
     }
 
     /// A reference page made from an API set.
     fn api_document(&self, url: &Url, target: &Target) -> Option<Document> {
-        api::id_in(&urls::key(url.as_str()), &self.library).and_then(|id| self.api_by_id(&id, target))
+        api::id_in(&urls::key(url.as_str()), &self.library)
+            .and_then(|id| self.api_by_id(&id, target))
     }
 }

@@ -58,7 +58,12 @@ pub struct Call<'a> {
 
 impl Docs {
     pub fn new(settings: settings::Docs, platform: Rc<dyn Platform>, library: Library) -> Self {
-        Self { learn: Learn::new(&settings, platform.clone()), settings, platform, library }
+        Self {
+            learn: Learn::new(&settings, platform.clone()),
+            settings,
+            platform,
+            library,
+        }
     }
 
     /// `version` is the call's argument, and `endpoint_version` the one in the endpoint's URL.
@@ -68,12 +73,27 @@ impl Docs {
         version: Option<&str>,
         endpoint_version: Option<&str>,
     ) -> Result<Call<'_>, Failure> {
-        let library = self
-            .library
-            .view(|set| self.settings.set_roles.get(&set.name).is_none_or(|roles| caller.has_any(roles)));
-        let asked = [(version, "the `version` argument"), (endpoint_version, "the endpoint's `version`")];
-        let target = Target::choose(&asked, self.settings.project.as_ref(), library.newest_stable())?;
-        Ok(Call { docs: self, library, target, may_ask_learn: !self.settings.offline })
+        let library = self.library.view(|set| {
+            self.settings
+                .set_roles
+                .get(&set.name)
+                .is_none_or(|roles| caller.has_any(roles))
+        });
+        let asked = [
+            (version, "the `version` argument"),
+            (endpoint_version, "the endpoint's `version`"),
+        ];
+        let target = Target::choose(
+            &asked,
+            self.settings.project.as_ref(),
+            library.newest_stable(),
+        )?;
+        Ok(Call {
+            docs: self,
+            library,
+            target,
+            may_ask_learn: !self.settings.offline,
+        })
     }
 }
 
@@ -86,9 +106,9 @@ impl Call<'_> {
 fn checked<'a>(name: &str, text: &'a str) -> Result<&'a str, Failure> {
     match text.trim() {
         "" => Err(Failure::Invalid(format!("The argument `{name}` is empty."))),
-        text if text.chars().count() > MAX_TEXT => {
-            Err(Failure::Invalid(format!("The argument `{name}` is longer than {MAX_TEXT} characters.")))
-        }
+        text if text.chars().count() > MAX_TEXT => Err(Failure::Invalid(format!(
+            "The argument `{name}` is longer than {MAX_TEXT} characters."
+        ))),
         text => Ok(text),
     }
 }

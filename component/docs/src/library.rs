@@ -20,13 +20,18 @@ enum Opened {
 impl Library {
     /// `source` gives the file of the set with that number.
     pub fn new(sets: Vec<Set>, source: impl Fn(usize) -> Box<dyn Source> + 'static) -> Self {
-        Self { sets: sets.into_iter().map(|set| (set, OnceCell::new())).collect(), source: Box::new(source) }
+        Self {
+            sets: sets.into_iter().map(|set| (set, OnceCell::new())).collect(),
+            source: Box::new(source),
+        }
     }
 
     pub(crate) fn view(&self, may_read: impl Fn(&Set) -> bool) -> View<'_> {
         View {
             library: self,
-            numbers: (0..self.sets.len()).filter(|&number| may_read(&self.sets[number].0)).collect(),
+            numbers: (0..self.sets.len())
+                .filter(|&number| may_read(&self.sets[number].0))
+                .collect(),
         }
     }
 }
@@ -40,7 +45,9 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn sets(&self) -> impl Iterator<Item = &'a Set> {
-        self.numbers.iter().map(|&number| &self.library.sets[number].0)
+        self.numbers
+            .iter()
+            .map(|&number| &self.library.sets[number].0)
     }
 
     fn opened(&self, wanted: impl Fn(&Set) -> bool) -> impl Iterator<Item = (&'a Set, &'a Opened)> {
@@ -58,41 +65,54 @@ impl<'a> View<'a> {
 
     /// The sets of pages, the built-in guide among them.
     pub fn pages(&self) -> impl Iterator<Item = (&'a Set, &'a PageSet)> {
-        self.opened(|set| set.kind != Kind::Api).filter_map(|(set, opened)| match opened {
-            Opened::Pages(pages) => Some((set, &**pages)),
-            Opened::Api(_) => None,
-        })
+        self.opened(|set| set.kind != Kind::Api)
+            .filter_map(|(set, opened)| match opened {
+                Opened::Pages(pages) => Some((set, &**pages)),
+                Opened::Api(_) => None,
+            })
     }
 
     pub fn apis(&self) -> impl Iterator<Item = (&'a Set, &'a ApiSet)> {
-        self.opened(|set| set.kind == Kind::Api).filter_map(|(set, opened)| match opened {
-            Opened::Api(api) => Some((set, api)),
-            Opened::Pages(_) => None,
-        })
+        self.opened(|set| set.kind == Kind::Api)
+            .filter_map(|(set, opened)| match opened {
+                Opened::Api(api) => Some((set, api)),
+                Opened::Pages(_) => None,
+            })
     }
 
     /// The name and base URL of each set that is not on a public site.
     pub fn own_sets(&self) -> Vec<(&'a str, &'a str)> {
         let is_own = |set: &&Set| set.kind != Kind::Guide && !index::urls::is_public(&set.base_url);
-        self.sets().filter(is_own).map(|set| (set.name.as_str(), set.base_url.as_str())).collect()
+        self.sets()
+            .filter(is_own)
+            .map(|set| (set.name.as_str(), set.base_url.as_str()))
+            .collect()
     }
 
     /// Each set that was needed and could not be read, with the reason.
     pub fn unread(&self) -> impl Iterator<Item = (&'a Set, String)> {
         self.numbers.iter().filter_map(|&number| {
             let (set, opened) = &self.library.sets[number];
-            Some((set, set.fault.clone().or_else(|| Some(opened.get()?.as_ref().err()?.to_string()))?))
+            Some((
+                set,
+                set.fault
+                    .clone()
+                    .or_else(|| Some(opened.get()?.as_ref().err()?.to_string()))?,
+            ))
         })
     }
 
     /// A note for each of those that will stay so.
     pub fn faults(&self) -> Vec<String> {
         let lasting = self.unread().filter(|(_, reason)| reason != INDEXING);
-        lasting.map(|(set, reason)| format!("The set `{}` was left out: {reason}.", set.name)).collect()
+        lasting
+            .map(|(set, reason)| format!("The set `{}` was left out: {reason}.", set.name))
+            .collect()
     }
 
     pub fn is_indexing(&self) -> bool {
-        self.sets().any(|set| set.fault.as_deref() == Some(INDEXING))
+        self.sets()
+            .any(|set| set.fault.as_deref() == Some(INDEXING))
     }
 
     pub fn newest_stable(&self) -> u16 {
@@ -103,7 +123,9 @@ impl<'a> View<'a> {
         let versions = packs
             .filter_map(|pack| Version::parse(&pack.framework))
             .filter(|version| version.family == Family::Net);
-        versions.map(|version| version.major).fold(NEWEST_KNOWN, u16::max)
+        versions
+            .map(|version| version.major)
+            .fold(NEWEST_KNOWN, u16::max)
     }
 }
 
@@ -120,6 +142,10 @@ pub fn provenance(set: &Set, now: i64) -> String {
             "built-in guide of dotnet-docs {}; model-written for this project, not Microsoft's text",
             mcp::VERSION
         ),
-        _ => format!("{} set `{}`, {age}", if set.private { "private" } else { "library" }, set.name),
+        _ => format!(
+            "{} set `{}`, {age}",
+            if set.private { "private" } else { "library" },
+            set.name
+        ),
     }
 }

@@ -24,8 +24,14 @@ fn outline(page: &str) -> Vec<Entry> {
     let (mut entries, mut fences, mut start) = (Vec::new(), Fences::default(), 0);
     let mut seen = std::collections::BTreeMap::<String, u32>::new();
     for line in page.split_inclusive('\n') {
-        if let Some(mut heading) = Some(line).filter(|line| !fences.is_code(line)).and_then(Heading::parse) {
-            let earlier = seen.entry(heading.anchor.clone()).and_modify(|count| *count += 1).or_default();
+        if let Some(mut heading) = Some(line)
+            .filter(|line| !fences.is_code(line))
+            .and_then(Heading::parse)
+        {
+            let earlier = seen
+                .entry(heading.anchor.clone())
+                .and_modify(|count| *count += 1)
+                .or_default();
             if *earlier > 0 {
                 heading.anchor += &format!("-{earlier}");
             }
@@ -43,10 +49,18 @@ pub fn section<'a>(page: &'a str, wanted: &str) -> Option<&'a str> {
     let tests: [&dyn Fn(&Heading) -> bool; 3] = [
         &|heading| heading.text.to_lowercase() == lower || heading.anchor == lower,
         &|heading| slug(&heading.text) == wanted_slug || heading.anchor == wanted_slug,
-        &|heading| heading.level > 1 && !wanted_slug.is_empty() && slug(&heading.text).contains(&wanted_slug),
+        &|heading| {
+            heading.level > 1
+                && !wanted_slug.is_empty()
+                && slug(&heading.text).contains(&wanted_slug)
+        },
     ];
-    let at = tests.iter().find_map(|test| entries.iter().position(|entry| test(&entry.heading)))?;
-    let end = entries[at + 1..].iter().find(|next| next.heading.level <= entries[at].heading.level);
+    let at = tests
+        .iter()
+        .find_map(|test| entries.iter().position(|entry| test(&entry.heading)))?;
+    let end = entries[at + 1..]
+        .iter()
+        .find(|next| next.heading.level <= entries[at].heading.level);
     Some(&page[entries[at].start..end.map_or(page.len(), |next| next.start)])
 }
 
@@ -61,10 +75,24 @@ pub fn no_such_section(page: &str, wanted: &str) -> Failure {
 fn listing(entries: &[Entry], parts: &[Part]) -> String {
     let line = |Entry { heading, start }: &Entry| {
         let part = parts.partition_point(|part| part.range.start <= *start);
-        let place = if part == 0 { String::new() } else { format!(" (part {part})") };
-        format!("{}- {}{place}\n", "  ".repeat(heading.level - 2), heading.text)
+        let place = if part == 0 {
+            String::new()
+        } else {
+            format!(" (part {part})")
+        };
+        format!(
+            "{}- {}{place}\n",
+            "  ".repeat(heading.level - 2),
+            heading.text
+        )
     };
-    let top = entries.iter().skip(1).map(|entry| entry.heading.level).min().unwrap_or(2).max(2);
+    let top = entries
+        .iter()
+        .skip(1)
+        .map(|entry| entry.heading.level)
+        .min()
+        .unwrap_or(2)
+        .max(2);
     let to_depth = |depth| {
         entries
             .iter()
@@ -90,11 +118,15 @@ pub fn parts(page: &str) -> Vec<Part> {
     let mut parts = Vec::new();
     let (mut fences, mut start) = (Fences::default(), 0);
     while start < page.len() || parts.is_empty() {
-        let budget = if parts.is_empty() && page.len() > PART { PART - OUTLINE } else { PART };
-        let reopening = fences
-            .opening
-            .as_ref()
-            .map_or_else(|| table_head(page, start), |line| format!("{line:.MAX_FENCE$}\n"));
+        let budget = if parts.is_empty() && page.len() > PART {
+            PART - OUTLINE
+        } else {
+            PART
+        };
+        let reopening = fences.opening.as_ref().map_or_else(
+            || table_head(page, start),
+            |line| format!("{line:.MAX_FENCE$}\n"),
+        );
         // The last place to cut, and the last that is between blocks.
         let (mut end, mut between) = (start, None);
         while end < page.len() {
@@ -108,8 +140,11 @@ pub fn parts(page: &str) -> Vec<Part> {
                 break;
             }
             if end == 0 || page[..end].ends_with('\n') {
-                let is_after_heading =
-                    page[..end].trim_end().rsplit('\n').next().is_some_and(|last| last.starts_with('#'));
+                let is_after_heading = page[..end]
+                    .trim_end()
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|last| last.starts_with('#'));
                 if fences.opening.is_none() && page[..end].ends_with("\n\n") && !is_after_heading {
                     between = Some(end);
                 }
@@ -117,8 +152,14 @@ pub fn parts(page: &str) -> Vec<Part> {
             }
             end += line.len();
         }
-        let closing = fences.closing().map_or(String::new(), |line| format!("\n{line:.MAX_FENCE$}"));
-        parts.push(Part { range: start..end, reopening, closing });
+        let closing = fences
+            .closing()
+            .map_or(String::new(), |line| format!("\n{line:.MAX_FENCE$}"));
+        parts.push(Part {
+            range: start..end,
+            reopening,
+            closing,
+        });
         start = end;
     }
     parts
@@ -144,14 +185,22 @@ fn table_head(page: &str, start: usize) -> String {
 /// One part of `text`, under `header`. `again` says what to call again, if it is not the same call.
 pub fn reply(header: &str, text: &str, number: usize, again: &str) -> Result<String, Failure> {
     let parts = parts(text);
-    let Some(Part { range, reopening, closing }) = number.checked_sub(1).and_then(|at| parts.get(at)) else {
+    let Some(Part {
+        range,
+        reopening,
+        closing,
+    }) = number.checked_sub(1).and_then(|at| parts.get(at))
+    else {
         return Err(Failure::Invalid(format!(
             "There is no part {number}. `page` must be from 1 to {}.",
             parts.len()
         )));
     };
-    let mut reply =
-        format!("{}\n\n{reopening}{}{closing}\n", shorten(header, HEADER), text[range.clone()].trim_end());
+    let mut reply = format!(
+        "{}\n\n{reopening}{}{closing}\n",
+        shorten(header, HEADER),
+        text[range.clone()].trim_end()
+    );
     if parts.len() > 1 {
         reply += &format!("\n---\nPart {number} of {}.", parts.len());
         if number < parts.len() {
@@ -160,7 +209,11 @@ pub fn reply(header: &str, text: &str, number: usize, again: &str) -> Result<Str
                 number + 1
             );
         }
-        let outline = if number == 1 { listing(&outline(text), &parts) } else { String::new() };
+        let outline = if number == 1 {
+            listing(&outline(text), &parts)
+        } else {
+            String::new()
+        };
         if !outline.is_empty() {
             reply += &format!("\n\nOutline:\n{outline}");
         }

@@ -32,14 +32,27 @@ pub struct Samples {
 
 impl fmt::Display for Sample {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { title, url, language, code, provenance, .. } = self;
-        writeln!(out, "{title}\n{url}\nSource: {provenance}\n\n{}", markdown::fenced(language, code))
+        let Self {
+            title,
+            url,
+            language,
+            code,
+            provenance,
+            ..
+        } = self;
+        writeln!(
+            out,
+            "{title}\n{url}\nSource: {provenance}\n\n{}",
+            markdown::fenced(language, code)
+        )
     }
 }
 
 impl fmt::Display for Samples {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        (1..).zip(&self.samples).try_for_each(|(number, sample)| writeln!(out, "## {number}. {sample}"))?;
+        (1..)
+            .zip(&self.samples)
+            .try_for_each(|(number, sample)| writeln!(out, "## {number}. {sample}"))?;
         out.write_str(&self.notes.join("\n"))
     }
 }
@@ -61,7 +74,8 @@ fn blocks(page: &str) -> Vec<Block> {
         match (fences.is_code(line), was_open, blocks.last_mut()) {
             (true, false, _) => {
                 margin = line.len() - line.trim_start_matches(is_margin).len();
-                let language = markdown::language(line[margin..].trim_start_matches(['`', '~']).trim());
+                let language =
+                    markdown::language(line[margin..].trim_start_matches(['`', '~']).trim());
                 blocks.push(Block {
                     heading: heading.clone(),
                     lead: lead.into(),
@@ -74,7 +88,9 @@ fn blocks(page: &str) -> Vec<Block> {
                 block.code.extend([&line[indent.min(margin)..], "\n"]);
             }
             (false, ..) if !line.is_empty() => {
-                heading = Heading::parse(line).filter(|heading| heading.level > 1).or(heading);
+                heading = Heading::parse(line)
+                    .filter(|heading| heading.level > 1)
+                    .or(heading);
                 lead = line;
             }
             _ => {}
@@ -85,17 +101,22 @@ fn blocks(page: &str) -> Vec<Block> {
 
 impl Call<'_> {
     pub fn samples(&self, question: &Question, language: Option<&str>) -> Result<Samples, Failure> {
-        let language = language.map(str::trim).filter(|name| !name.is_empty()).map(markdown::language);
+        let language = language
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .map(markdown::language);
         let languages = match &language {
             None => u16::MAX,
-            Some(name) => {
-                LANGUAGES.iter().position(|known| known == name).map(|bit| 1 << bit).ok_or_else(|| {
+            Some(name) => LANGUAGES
+                .iter()
+                .position(|known| known == name)
+                .map(|bit| 1 << bit)
+                .ok_or_else(|| {
                     Failure::Invalid(format!(
                         "Unknown language `{name:.40}`. Use one of: {}.",
                         LANGUAGES.join(", ")
                     ))
-                })?
-            }
+                })?,
         };
         let from_learn = OnceCell::new();
         let mut found = self.find(question, None, languages, &from_learn)?;
@@ -111,44 +132,78 @@ impl Call<'_> {
             .filter(|at| !has_local_copy(at))
             .take(LEARN_PAGES)
             .collect();
-        let addresses: Vec<_> = remote.iter().filter_map(|&at| address(&candidates[at].card.url)).collect();
+        let addresses: Vec<_> = remote
+            .iter()
+            .filter_map(|&at| address(&candidates[at].card.url))
+            .collect();
         let wait = if (0..candidates.len()).any(|at| is_local(&at)) {
             learn::SHORT_WAIT
         } else {
             learn::FULL_WAIT / 2
         };
-        let fetched = remote.iter().zip(self.docs.learn.pages(&addresses, &self.target, None, wait));
-        let mut pages: Vec<(usize, Document)> =
-            fetched.filter_map(|(&at, page)| Some((at, page.ok()?))).collect();
-        for at in (0..candidates.len()).filter(is_local).take(LOCAL_PAGES.max(found.top)) {
+        let fetched =
+            remote
+                .iter()
+                .zip(self.docs.learn.pages(&addresses, &self.target, None, wait));
+        let mut pages: Vec<(usize, Document)> = fetched
+            .filter_map(|(&at, page)| Some((at, page.ok()?)))
+            .collect();
+        for at in (0..candidates.len())
+            .filter(is_local)
+            .take(LOCAL_PAGES.max(found.top))
+        {
             let source = &found.sources[candidates[at].source];
-            let stored =
-                source.set.map(|set| self.stored(set, source.pages, candidates[at].page, &self.target));
-            pages.extend(stored.transpose().map_err(unreadable)?.map(|page| (at, page)));
+            let stored = source
+                .set
+                .map(|set| self.stored(set, source.pages, candidates[at].page, &self.target));
+            pages.extend(
+                stored
+                    .transpose()
+                    .map_err(unreadable)?
+                    .map(|page| (at, page)),
+            );
         }
 
         let mut scored = Vec::new();
         for (at, page) in pages {
             let (card, terms) = (&candidates[at].card, &found.ranking.terms);
-            let page_title =
-                found.sources[candidates[at].source].pages.text(card).contents().map_err(unreadable)?.title;
+            let page_title = found.sources[candidates[at].source]
+                .pages
+                .text(card)
+                .contents()
+                .map_err(unreadable)?
+                .title;
             let is_wanted = |block: &Block| {
                 language
                     .as_ref()
-                    .map_or(LANGUAGES.contains(&block.language.as_str()), |name| *name == block.language)
+                    .map_or(LANGUAGES.contains(&block.language.as_str()), |name| {
+                        *name == block.language
+                    })
             };
             let source = found.label(candidates[at].source).0;
             let score = |block: Block| {
                 let (heading, anchor) = block
                     .heading
-                    .map(|heading| (format!(": {}", heading.text), format!("#{}", heading.anchor)))
+                    .map(|heading| {
+                        (
+                            format!(": {}", heading.text),
+                            format!("#{}", heading.anchor),
+                        )
+                    })
                     .unwrap_or_default();
                 let score = coverage(&block.code, terms)
                     + 0.5 * coverage(&format!("{heading} {}", block.lead), terms)
                     + 3.0 / (3.0 + at as f32)
                     + 0.3 * (block.code.lines().count().min(6) as f32 / 6.0)
-                    + 0.25 * f32::from(matches!(block.language.as_str(), "csharp" | "razor" | "xaml"));
-                let (title, url) = (format!("{page_title}{heading}"), format!("{}{anchor}", card.url));
+                    + 0.25
+                        * f32::from(matches!(
+                            block.language.as_str(),
+                            "csharp" | "razor" | "xaml"
+                        ));
+                let (title, url) = (
+                    format!("{page_title}{heading}"),
+                    format!("{}{anchor}", card.url),
+                );
                 (
                     score,
                     Sample {
@@ -172,7 +227,8 @@ impl Call<'_> {
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-        let (mut samples, mut room) = (Vec::<Sample>::new(), BYTES_PER_FIVE * found.top.div_ceil(5));
+        let (mut samples, mut room) =
+            (Vec::<Sample>::new(), BYTES_PER_FIVE * found.top.div_ceil(5));
         for (_, sample) in scored {
             let size = sample.to_string().len();
             if samples.len() < found.top
@@ -186,16 +242,27 @@ impl Call<'_> {
         }
         if samples.is_empty() && !remote.is_empty() {
             // Learn's pages could not be read or had no code, so the guide gets its turn.
-            return Call { may_ask_learn: false, ..self.clone() }.samples(question, language.as_deref()).map(
-                |mut guide| {
-                    guide.notes.push("Microsoft Learn's pages gave no samples.".into());
-                    guide
-                },
-            );
+            return Call {
+                may_ask_learn: false,
+                ..self.clone()
+            }
+            .samples(question, language.as_deref())
+            .map(|mut guide| {
+                guide
+                    .notes
+                    .push("Microsoft Learn's pages gave no samples.".into());
+                guide
+            });
         }
         if samples.is_empty() {
-            found.notes.insert(0, "No code samples match. Try other words, or search_dotnet_docs.".into());
+            found.notes.insert(
+                0,
+                "No code samples match. Try other words, or search_dotnet_docs.".into(),
+            );
         }
-        Ok(Samples { samples, notes: found.notes })
+        Ok(Samples {
+            samples,
+            notes: found.notes,
+        })
     }
 }

@@ -34,7 +34,13 @@ const fn row(
     filters: &'static [&str],
     hint: &'static str,
 ) -> Row {
-    Row { names, paths, filters, hint, has_undeclared: filters.is_empty() }
+    Row {
+        names,
+        paths,
+        filters,
+        hint,
+        has_undeclared: filters.is_empty(),
+    }
 }
 
 #[rustfmt::skip]
@@ -76,21 +82,33 @@ const DEFAULT_GUIDES: [&str; 8] = [
 ];
 
 fn prefix(path: &&str) -> String {
-    if *path == ASPIRE { format!("{ASPIRE}/") } else { format!("{LEARN}/{path}/") }
+    if *path == ASPIRE {
+        format!("{ASPIRE}/")
+    } else {
+        format!("{LEARN}/{path}/")
+    }
 }
 
 /// A name without case or punctuation, but for the `#` that tells `C#` from `C`.
 fn bare(name: &str) -> String {
-    index::text::fold(name).chars().filter(|c| c.is_alphanumeric() || *c == '#').collect()
+    index::text::fold(name)
+        .chars()
+        .filter(|c| c.is_alphanumeric() || *c == '#')
+        .collect()
 }
 
 impl Scope {
     /// `own_sets` has the name and base URL of each set that is not on a public site.
     pub fn named(name: Option<&str>, own_sets: &[(&str, &str)]) -> Result<Self, Failure> {
-        let name = name.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(".NET");
+        let name = name
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .unwrap_or(".NET");
         let wanted = bare(name);
-        if let Some((_, base_url)) =
-            own_sets.iter().find(|(own, _)| bare(own) == wanted).filter(|_| Self::row(&wanted) != Some(0))
+        if let Some((_, base_url)) = own_sets
+            .iter()
+            .find(|(own, _)| bare(own) == wanted)
+            .filter(|_| Self::row(&wanted) != Some(0))
         {
             let prefixes = vec![urls::key(base_url)];
             return Ok(Self {
@@ -104,22 +122,54 @@ impl Scope {
             });
         }
         let Some(number) = Self::row(&wanted) else {
-            let known: Vec<_> =
-                TABLE.iter().map(|row| row.names[0]).chain(own_sets.iter().map(|(name, _)| *name)).collect();
+            let known: Vec<_> = TABLE
+                .iter()
+                .map(|row| row.names[0])
+                .chain(own_sets.iter().map(|(name, _)| *name))
+                .collect();
             return Err(Failure::Invalid(format!(
                 "Unknown scope `{name:.80}`. Use one of: {}.",
                 known.join(", ")
             )));
         };
-        let Row { names, paths, filters, hint, has_undeclared } = TABLE[number];
-        let (mut prefixes, is_default): (Vec<_>, _) = (paths.iter().map(prefix).collect(), number == 0);
-        prefixes.extend(own_sets.iter().filter(|_| is_default).map(|(_, base_url)| urls::key(base_url)));
-        let guides = if is_default { &DEFAULT_GUIDES } else { &paths[..1] }.iter().map(prefix).collect();
-        Ok(Self { name: names[0].into(), prefixes, guides, filters, hint, has_undeclared, is_default })
+        let Row {
+            names,
+            paths,
+            filters,
+            hint,
+            has_undeclared,
+        } = TABLE[number];
+        let (mut prefixes, is_default): (Vec<_>, _) =
+            (paths.iter().map(prefix).collect(), number == 0);
+        prefixes.extend(
+            own_sets
+                .iter()
+                .filter(|_| is_default)
+                .map(|(_, base_url)| urls::key(base_url)),
+        );
+        let guides = if is_default {
+            &DEFAULT_GUIDES
+        } else {
+            &paths[..1]
+        }
+        .iter()
+        .map(prefix)
+        .collect();
+        Ok(Self {
+            name: names[0].into(),
+            prefixes,
+            guides,
+            filters,
+            hint,
+            has_undeclared,
+            is_default,
+        })
     }
 
     fn row(bare_name: &str) -> Option<usize> {
-        TABLE.iter().position(|row| row.names.iter().any(|name| bare(name) == bare_name))
+        TABLE
+            .iter()
+            .position(|row| row.names.iter().any(|name| bare(name) == bare_name))
     }
 
     pub fn is_on_learn(&self) -> bool {
@@ -128,7 +178,9 @@ impl Scope {
 
     /// Judges a URL once it is parsed, so that dot segments and look-alike hosts deceive nothing.
     pub fn contains(&self, url: &str) -> bool {
-        let Ok(url) = url::Url::parse(url) else { return false };
+        let Ok(url) = url::Url::parse(url) else {
+            return false;
+        };
         let key = urls::key(url.as_str());
         !key.contains("/../")
             && !key.contains('\\')

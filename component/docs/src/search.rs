@@ -35,11 +35,26 @@ pub struct Results {
 impl fmt::Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         // What changes how the results should be read comes before them.
-        let (first, last): (Vec<_>, Vec<_>) =
-            self.notes.iter().map(String::as_str).partition(|note| note.starts_with("Unknown"));
-        first.iter().try_for_each(|note| writeln!(out, "{note}\n"))?;
-        for (number, Hit { title, url, snippet, source, provenance, section_url, .. }) in
-            (1..).zip(&self.results)
+        let (first, last): (Vec<_>, Vec<_>) = self
+            .notes
+            .iter()
+            .map(String::as_str)
+            .partition(|note| note.starts_with("Unknown"));
+        first
+            .iter()
+            .try_for_each(|note| writeln!(out, "{note}\n"))?;
+        for (
+            number,
+            Hit {
+                title,
+                url,
+                snippet,
+                source,
+                provenance,
+                section_url,
+                ..
+            },
+        ) in (1..).zip(&self.results)
         {
             match section_url {
                 Some(topic) if source == "guide" => writeln!(
@@ -67,8 +82,9 @@ impl Call<'_> {
         let fits = |candidate: &Candidate| {
             self.target.version.fits(&candidate.card.versions) || !self.target.is_chosen
         };
-        let (fitting, others): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut found.ranking.candidates).into_iter().partition(fits);
+        let (fitting, others): (Vec<_>, Vec<_>) = std::mem::take(&mut found.ranking.candidates)
+            .into_iter()
+            .partition(fits);
         candidates.extend(fitting.into_iter().chain(others));
 
         let (mut hits, mut seen) = (Vec::<Hit>::new(), BTreeSet::new());
@@ -76,15 +92,20 @@ impl Call<'_> {
             if hits.len() < found.top && seen.insert(urls::key(&candidate.card.url)) {
                 // Of a page that both have, the library's copy can give the passage that answers.
                 let is_local_copy = |other: &&Candidate| {
-                    found.sources[other.source].set.is_some() && other.card.url == candidate.card.url
+                    found.sources[other.source].set.is_some()
+                        && other.card.url == candidate.card.url
                 };
                 let shown = candidates.iter().find(is_local_copy).unwrap_or(candidate);
                 let hit = self.hit(&found, shown, hits.len()).map_err(unreadable)?;
-                hits.push(Hit { explanation: candidate.explanation(), ..hit });
+                hits.push(Hit {
+                    explanation: candidate.explanation(),
+                    ..hit
+                });
             }
         }
-        if let Some((place, hit)) =
-            self.reference_hit(&question.query).filter(|(_, hit)| found.scope.contains(&hit.url))
+        if let Some((place, hit)) = self
+            .reference_hit(&question.query)
+            .filter(|(_, hit)| found.scope.contains(&hit.url))
         {
             hits.retain(|other| urls::key(&other.url) != urls::key(&hit.url));
             hits.insert(place.min(hits.len()), hit);
@@ -93,10 +114,17 @@ impl Call<'_> {
         // The last step of every search, whatever the sources claimed.
         hits.retain(|hit| found.scope.contains(&hit.url));
         if hits.is_empty() {
-            let what = if found.scope.is_default { ".NET" } else { &found.scope.name };
+            let what = if found.scope.is_default {
+                ".NET"
+            } else {
+                &found.scope.name
+            };
             found.notes.insert(0, format!("No {what} documentation matches. If the question is about {what}, name the product or the API, or try other words."));
         }
-        Ok(Results { results: hits, notes: found.notes })
+        Ok(Results {
+            results: hits,
+            notes: found.notes,
+        })
     }
 
     fn hit(&self, found: &Found, candidate: &Candidate, place: usize) -> file::Result<Hit> {
@@ -113,12 +141,19 @@ impl Call<'_> {
             "learn" => (text.markdown(0..contents.len)?, None),
             "guide" => {
                 let topic = text.markdown(0..contents.len)?;
-                let text =
-                    if place < WHOLE_TOPICS { topic.trim().into() } else { snippet::passage(&topic, &[]) };
-                (text, Some(urls::key(&card.url).replace(LEARN, fetch::GUIDE_URL)))
+                let text = if place < WHOLE_TOPICS {
+                    topic.trim().into()
+                } else {
+                    snippet::passage(&topic, &[])
+                };
+                (
+                    text,
+                    Some(urls::key(&card.url).replace(LEARN, fetch::GUIDE_URL)),
+                )
             }
             _ => {
-                let (text, anchor) = snippet::best(&mut text, &contents, candidate, found, version)?;
+                let (text, anchor) =
+                    snippet::best(&mut text, &contents, candidate, found, version)?;
                 (text, anchor.map(|anchor| format!("{}#{anchor}", card.url)))
             }
         };
@@ -139,8 +174,8 @@ fn pinned(found: &mut Found) -> file::Result<Vec<Candidate>> {
     let mut pinned = Vec::new();
     let mut pin = |page_in: &dyn Fn(&index::pages::PageSet) -> file::Result<Option<u32>>| {
         for (number, source) in found.sources.iter().enumerate() {
-            if let Some(page) =
-                page_in(source.pages)?.filter(|page| source.ranges.iter().any(|range| range.contains(page)))
+            if let Some(page) = page_in(source.pages)?
+                .filter(|page| source.ranges.iter().any(|range| range.contains(page)))
             {
                 let ranked = found
                     .ranking
@@ -169,9 +204,13 @@ fn pinned(found: &mut Found) -> file::Result<Vec<Candidate>> {
         }
     }
     if !unknown.is_empty() {
-        found
-            .notes
-            .insert(0, format!("Unknown diagnostic code: no page searched has {}.", unknown.join(" or ")));
+        found.notes.insert(
+            0,
+            format!(
+                "Unknown diagnostic code: no page searched has {}.",
+                unknown.join(" or ")
+            ),
+        );
         // With nothing else to go on, any result would pass for that code's page.
         let is_label = |term: &&crate::query::Term| {
             found.query.codes.contains(&term.text)

@@ -31,7 +31,8 @@ pub fn best(
         let is_links = ["see also", "next step", "additional resources", "related"]
             .iter()
             .any(|start| heading.starts_with(start));
-        candidate.sections.get(number).unwrap_or(&0.0) + 9.0 * f32::from(has_code) - 9.0 * f32::from(is_links)
+        candidate.sections.get(number).unwrap_or(&0.0) + 9.0 * f32::from(has_code)
+            - 9.0 * f32::from(is_links)
             + OPENING * f32::from(number == 0)
     };
     let mut order: Vec<_> = (0..sections.len())
@@ -40,14 +41,27 @@ pub fn best(
         .collect();
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (_, number) in order.into_iter().take(4) {
-        let (start, end) =
-            (sections[number].start, sections.get(number + 1).map_or(contents.len, |next| next.start));
-        let text = passage(&page.markdown(start..end.min(start + MAX_SECTION))?, &found.ranking.terms);
+        let (start, end) = (
+            sections[number].start,
+            sections
+                .get(number + 1)
+                .map_or(contents.len, |next| next.start),
+        );
+        let text = passage(
+            &page.markdown(start..end.min(start + MAX_SECTION))?,
+            &found.ranking.terms,
+        );
         if text.len() > 40 {
-            return Ok((text, Some(sections[number].anchor()).filter(|anchor| !anchor.is_empty())));
+            return Ok((
+                text,
+                Some(sections[number].anchor()).filter(|anchor| !anchor.is_empty()),
+            ));
         }
     }
-    let opening = passage(&version.narrow(&page.markdown(0..contents.len.min(MAX_SECTION))?), &[]);
+    let opening = passage(
+        &version.narrow(&page.markdown(0..contents.len.min(MAX_SECTION))?),
+        &[],
+    );
     Ok((
         [opening, contents.summary.clone()]
             .into_iter()
@@ -64,7 +78,11 @@ pub fn coverage(text: &str, terms: &[(String, f32)]) -> f32 {
     terms
         .iter()
         .filter(|(term, _)| {
-            memmem::find(text.as_bytes(), term.strip_suffix('i').unwrap_or(term).as_bytes()).is_some()
+            memmem::find(
+                text.as_bytes(),
+                term.strip_suffix('i').unwrap_or(term).as_bytes(),
+            )
+            .is_some()
         })
         .map(|(_, share)| share)
         .sum()
@@ -77,9 +95,18 @@ fn blocks(markdown: &str) -> Vec<&str> {
         let text = line.trim_start_matches([' ', '>']).trim_end();
         let is_skipped = fences.is_code(line)
             || !text.contains(char::is_alphabetic)
-            || ["#", ":::", "![", "**Tab:", "**Applies to", "*(", "By [", MISSING_SNIPPET]
-                .iter()
-                .any(|mark| text.starts_with(mark));
+            || [
+                "#",
+                ":::",
+                "![",
+                "**Tab:",
+                "**Applies to",
+                "*(",
+                "By [",
+                MISSING_SNIPPET,
+            ]
+            .iter()
+            .any(|mark| text.starts_with(mark));
         if is_skipped || text.starts_with(['|', '-', '*']) {
             blocks.push(&markdown[start..at]);
             start = if is_skipped { at + line.len() } else { at };
@@ -98,15 +125,26 @@ pub fn passage(markdown: &str, terms: &[(String, f32)]) -> String {
     let visible = |block: &str| {
         block
             .split("](")
-            .map(|part| part.split_once(')').filter(|_| part.contains("://")).map_or(part, |(_, rest)| rest))
+            .map(|part| {
+                part.split_once(')')
+                    .filter(|_| part.contains("://"))
+                    .map_or(part, |(_, rest)| rest)
+            })
             .collect::<String>()
     };
     let score = |(number, block): (usize, &&str)| {
-        coverage(&visible(block), terms) * if block.starts_with('|') { TABLE_ROW } else { 1.0 }
+        coverage(&visible(block), terms)
+            * if block.starts_with('|') {
+                TABLE_ROW
+            } else {
+                1.0
+            }
             + OPENING / (1.0 + number as f32)
     };
     let scores: Vec<_> = blocks.iter().enumerate().map(score).collect();
-    let first = (0..blocks.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
+    let first = (0..blocks.len())
+        .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+        .unwrap_or(0);
     let mut passage = String::new();
     for block in &blocks[first..] {
         if passage.len() < LENGTH * 2 / 3 {

@@ -32,9 +32,15 @@ impl Found<'_> {
     /// A source's name, and its provenance.
     pub fn label(&self, source: usize) -> (String, String) {
         match self.sources[source].set {
-            Some(set) => {
-                (if set.kind == Kind::Guide { "guide" } else { "library" }.into(), provenance(set, self.now))
-            }
+            Some(set) => (
+                if set.kind == Kind::Guide {
+                    "guide"
+                } else {
+                    "library"
+                }
+                .into(),
+                provenance(set, self.now),
+            ),
             None => ("learn".into(), self.learn_provenance.into()),
         }
     }
@@ -47,15 +53,25 @@ fn source<'a>(
     scope: &Scope,
 ) -> Option<Source<'a>> {
     // Most sets lie wholly inside or outside a prefix, and then need no look at their URLs.
-    let base = set.filter(|set| set.kind == Kind::Pages).map(|set| urls::key(&set.base_url));
+    let base = set
+        .filter(|set| set.kind == Kind::Pages)
+        .map(|set| urls::key(&set.base_url));
     let under = |prefix: &String| match &base {
         Some(base) if base.starts_with(prefix) => Some(0..pages.pages()),
         Some(base) if !prefix.starts_with(base) => None,
-        _ => pages.pages_under(prefix).ok().filter(|range| !range.is_empty()),
+        _ => pages
+            .pages_under(prefix)
+            .ok()
+            .filter(|range| !range.is_empty()),
     };
     let mut ranges: Vec<_> = scope.prefixes.iter().filter_map(under).collect();
     ranges.dedup();
-    (!ranges.is_empty()).then_some(Source { set, pages, ranges, places })
+    (!ranges.is_empty()).then_some(Source {
+        set,
+        pages,
+        ranges,
+        places,
+    })
 }
 
 impl Call<'_> {
@@ -66,8 +82,12 @@ impl Call<'_> {
     /// Whether, for each of the scope's repositories, a fresh set has its guides.
     fn is_covered(&self, scope: &Scope, sources: &[Source]) -> bool {
         scope.guides.iter().all(|prefix| {
-            let has_guides =
-                |source: &&Source| source.pages.pages_under(prefix).is_ok_and(|range| !range.is_empty());
+            let has_guides = |source: &&Source| {
+                source
+                    .pages
+                    .pages_under(prefix)
+                    .is_ok_and(|range| !range.is_empty())
+            };
             sources
                 .iter()
                 .filter(has_guides)
@@ -87,23 +107,44 @@ impl Call<'_> {
         let typed = checked("query", &question.query)?;
         let top = match question.top.unwrap_or(5) {
             top @ 1..=MAX_TOP => top as usize,
-            _ => return Err(Failure::Invalid(format!("The argument `top` must be from 1 to {MAX_TOP}."))),
+            _ => {
+                return Err(Failure::Invalid(format!(
+                    "The argument `top` must be from 1 to {MAX_TOP}."
+                )));
+            }
         };
         let scope = Scope::named(question.scope.as_deref(), &self.library.own_sets())?;
         let locale = learn::locale(locale)?;
         let in_scope = |kind| {
-            let sets = self.library.pages().filter(move |(set, _)| set.kind == kind);
+            let sets = self
+                .library
+                .pages()
+                .filter(move |(set, _)| set.kind == kind);
             sets.filter_map(|(set, pages)| source(Some(set), pages, &[], &scope))
         };
         let mut sources: Vec<_> = in_scope(Kind::Pages).collect();
-        let known = self.library.pages().filter(|(set, _)| set.kind == Kind::Guide).map(|(_, pages)| pages);
+        let known = self
+            .library
+            .pages()
+            .filter(|(set, _)| set.kind == Kind::Guide)
+            .map(|(_, pages)| pages);
         let query = Query::understand(
             typed,
-            &Vocabulary(sources.iter().map(|source| source.pages).chain(known).collect()),
+            &Vocabulary(
+                sources
+                    .iter()
+                    .map(|source| source.pages)
+                    .chain(known)
+                    .collect(),
+            ),
         );
         let upgrade = query.upgrade(
             typed,
-            self.docs.settings.project.as_ref().and_then(version::of_project),
+            self.docs
+                .settings
+                .project
+                .as_ref()
+                .and_then(version::of_project),
             self.library.newest_stable(),
         );
 
@@ -112,12 +153,21 @@ impl Call<'_> {
         } else {
             0
         };
-        let wanted = Wanted { areas: for_framework, languages };
+        let wanted = Wanted {
+            areas: for_framework,
+            languages,
+        };
         let rank = |sources: &[Source]| rank::rank(&query, sources, &wanted).map_err(unreadable);
         let mut ranking = rank(&sources)?;
-        let mut notes: Vec<_> = query.note().into_iter().chain([self.target.note()]).collect();
-        let lacks_version =
-            ranking.candidates.first().is_some_and(|first| !self.target.version.fits(&first.card.versions));
+        let mut notes: Vec<_> = query
+            .note()
+            .into_iter()
+            .chain([self.target.note()])
+            .collect();
+        let lacks_version = ranking
+            .candidates
+            .first()
+            .is_some_and(|first| !self.target.version.fits(&first.card.versions));
         let is_good = ranking.is_strong
             && !ranking.is_off_topic
             && !lacks_version
@@ -126,8 +176,15 @@ impl Call<'_> {
         let searched = sources.len();
 
         let mut learn_provenance = "";
-        if scope.is_on_learn() && self.may_ask_learn && !(is_good && self.is_covered(&scope, &sources)) {
-            let wait = if is_good { learn::SHORT_WAIT } else { learn::FULL_WAIT };
+        if scope.is_on_learn()
+            && self.may_ask_learn
+            && !(is_good && self.is_covered(&scope, &sources))
+        {
+            let wait = if is_good {
+                learn::SHORT_WAIT
+            } else {
+                learn::FULL_WAIT
+            };
             let asked = self.words_for_learn(typed, &query, upgrade.as_ref(), &locale, &mut notes);
             match asked.map(|words| self.docs.learn.search(&words, &scope, &locale, top, wait)) {
                 Some(Ok(found)) => {
@@ -146,10 +203,22 @@ impl Call<'_> {
             ranking = rank(&sources)?;
         }
         if ranking.is_off_topic && scope.is_default {
-            ranking.candidates.retain(|candidate| sources[candidate.source].set.is_none());
+            ranking
+                .candidates
+                .retain(|candidate| sources[candidate.source].set.is_none());
         }
         notes.extend(self.library.faults());
-        Ok(Found { scope, top, query, upgrade, sources, ranking, notes, learn_provenance, now: self.now() })
+        Ok(Found {
+            scope,
+            top,
+            query,
+            upgrade,
+            sources,
+            ranking,
+            notes,
+            learn_provenance,
+            now: self.now(),
+        })
     }
 
     /// What to ask Learn, unless nothing may or can be asked.
@@ -162,7 +231,11 @@ impl Call<'_> {
         notes: &mut Vec<String>,
     ) -> Option<String> {
         let scrubbed = privacy::scrub(typed);
-        let public = self.library.pages().filter(|(set, _)| !set.private).map(|(_, pages)| pages);
+        let public = self
+            .library
+            .pages()
+            .filter(|(set, _)| !set.private)
+            .map(|(_, pages)| pages);
         let query = Query::understand(&scrubbed, &Vocabulary(public.collect()));
         if privacy::names_private(&scrubbed, understood, &self.library) {
             notes.push("The query may name something that only a private set has, so it was not sent to Microsoft Learn.".into());
@@ -171,7 +244,10 @@ impl Call<'_> {
         let mut words = learn::wording(&scrubbed, &query, locale == learn::ENGLISH);
         if let Some(upgrade) = upgrade {
             words += " breaking changes migrate";
-            upgrade.versions().take(8).for_each(|major| words += &format!(" {major}.0"));
+            upgrade
+                .versions()
+                .take(8)
+                .for_each(|major| words += &format!(" {major}.0"));
         }
         if !words.eq_ignore_ascii_case(typed) && !words.is_empty() {
             notes.push(format!("Microsoft Learn was asked for: {words}."));

@@ -31,7 +31,10 @@ fn tool(
     arguments: &[(&str, &Value)],
     is_open_world: bool,
 ) -> Value {
-    let properties: Value = arguments.iter().map(|(name, schema)| (*name, (*schema).clone())).collect();
+    let properties: Value = arguments
+        .iter()
+        .map(|(name, schema)| (*name, (*schema).clone()))
+        .collect();
     json!({
         "name": name,
         "title": title,
@@ -63,12 +66,17 @@ impl Tools for Docs {
             &[
                 (
                     "query",
-                    &main_text("Keywords, a question, an API name or a build error, in English or Spanish."),
+                    &main_text(
+                        "Keywords, a question, an API name or a build error, in English or Spanish.",
+                    ),
                 ),
                 ("top", &top),
                 ("scope", &scope),
                 ("version", &version),
-                ("locale", &text("Asks Microsoft Learn for translated pages, such as es-es.")),
+                (
+                    "locale",
+                    &text("Asks Microsoft Learn for translated pages, such as es-es."),
+                ),
             ],
             is_open_world,
         );
@@ -89,7 +97,10 @@ impl Tools for Docs {
             "Read a page of learn.microsoft.com, aspire.dev or the local library as Markdown. Call it when a search snippet is not \
              enough, or when the user gives such a link. A long page comes in parts, with an outline; ask for the `section` you need.",
             &[
-                ("url", &main_text("The page's URL. A #fragment selects that section.")),
+                (
+                    "url",
+                    &main_text("The page's URL. A #fragment selects that section."),
+                ),
                 ("section", &text("A heading or its anchor, in any case.")),
                 ("version", &version),
                 (
@@ -121,7 +132,10 @@ impl Tools for Docs {
             "Find whole code samples in .NET documentation, each with its page. Call it when you are about to write code for a \
              .NET feature or library. Name the API or the task: \"JsonConverter for DateOnly\".",
             &[
-                ("query", &main_text("What the code should do, or the APIs that it should use.")),
+                (
+                    "query",
+                    &main_text("What the code should do, or the APIs that it should use."),
+                ),
                 ("top", &top),
                 ("scope", &scope),
                 (
@@ -158,15 +172,26 @@ impl Tools for Docs {
         match name {
             "search_dotnet_docs" => {
                 let results = call.search(&question()?, text("locale"))?;
-                Ok(Reply { text: results.to_string(), structured: Some(json!(results)) })
+                Ok(Reply {
+                    text: results.to_string(),
+                    structured: Some(json!(results)),
+                })
             }
             "fetch_dotnet_doc" => {
                 let page = arguments["page"].as_u64().map(|page| page as u32);
-                call.fetch(text("url").unwrap_or_default(), text("section"), page).map(Reply::from)
+                call.fetch(text("url").unwrap_or_default(), text("section"), page)
+                    .map(Reply::from)
             }
-            "lookup_dotnet_api" => call.lookup(text("name").unwrap_or_default()).map(Reply::from),
-            "search_dotnet_samples" => Ok(call.samples(&question()?, text("language"))?.to_string().into()),
-            _ => Err(Failure::Unavailable(format!("This version of the server has no tool `{name}`."))),
+            "lookup_dotnet_api" => call
+                .lookup(text("name").unwrap_or_default())
+                .map(Reply::from),
+            "search_dotnet_samples" => Ok(call
+                .samples(&question()?, text("language"))?
+                .to_string()
+                .into()),
+            _ => Err(Failure::Unavailable(format!(
+                "This version of the server has no tool `{name}`."
+            ))),
         }
     }
 }

@@ -36,7 +36,9 @@ impl Target {
             };
             return Ok(Self {
                 version: Version::parse(text)
-                    .or(text.eq_ignore_ascii_case("latest").then(|| Version::net(newest)))
+                    .or(text
+                        .eq_ignore_ascii_case("latest")
+                        .then(|| Version::net(newest)))
                     .ok_or_else(unknown)?,
                 reason: (*reason).into(),
                 is_chosen: true,

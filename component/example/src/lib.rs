@@ -21,9 +21,14 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
         version: None,
     };
     let (status, text) = match docs::search(&query, None, false) {
-        Ok(results) => {
-            (200, results.hits.iter().map(|hit| format!("{}\n{}\n", hit.title, hit.url)).collect())
-        }
+        Ok(results) => (
+            200,
+            results
+                .hits
+                .iter()
+                .map(|hit| format!("{}\n{}\n", hit.title, hit.url))
+                .collect(),
+        ),
         Err(Failure::Invalid(advice)) => (400, advice),
         Err(Failure::Unavailable(advice)) => (503, advice),
     };

@@ -39,7 +39,10 @@ impl Head {
 }
 
 pub fn is_type(kind: &str) -> bool {
-    matches!(kind, "class" | "struct" | "interface" | "enum" | "delegate" | "type")
+    matches!(
+        kind,
+        "class" | "struct" | "interface" | "enum" | "delegate" | "type"
+    )
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -80,7 +83,9 @@ struct Header {
 
 /// The lower-case names in an ID, without generic arity.
 pub fn segments(id: &str) -> Vec<String> {
-    id.split('.').map(|name| name.split('`').next().unwrap_or_default().to_lowercase()).collect()
+    id.split('.')
+        .map(|name| name.split('`').next().unwrap_or_default().to_lowercase())
+        .collect()
 }
 
 /// Names are keyed backwards, so that `List.Add` is a prefix of the key of the full name.
@@ -104,10 +109,16 @@ pub fn write(entries: &[Packed]) -> Vec<u8> {
     for (number, Packed(head, body)) in entries.iter().enumerate() {
         let body = file.bytes(body);
         let mut segments = segments(&head.id);
-        paths.push((format!("{}\0{number}", backwards(&segments)), file.record(&(head, body))));
+        paths.push((
+            format!("{}\0{number}", backwards(&segments)),
+            file.record(&(head, body)),
+        ));
         names.extend(segments.pop().map(|name| (name, ())));
     }
-    let header = Header { paths: Table::of(&mut file, paths), names: Table::of(&mut file, names) };
+    let header = Header {
+        paths: Table::of(&mut file, paths),
+        names: Table::of(&mut file, names),
+    };
     file.finish(&header)
 }
 
@@ -124,7 +135,9 @@ impl ApiSet {
     /// The entries whose names end in `segments`, each with the place of its [`Entry`].
     pub fn ending_in(&self, segments: &[String]) -> Result<Vec<(Head, Span)>> {
         let spans = self.header.paths.under(&self.file, &backwards(segments))?;
-        file::pieces(&self.file.gather(&spans)?, &spans).map(file::decode).collect()
+        file::pieces(&self.file.gather(&spans)?, &spans)
+            .map(file::decode)
+            .collect()
     }
 
     /// The simple names that `name` may be a misspelling of.
@@ -134,7 +147,10 @@ impl ApiSet {
 
     pub fn entry(&self, span: Span) -> Result<Entry> {
         file::decode(
-            self.file.inflater(span, Span::default())?.up_to(usize::MAX).ok_or(file::Error::Damaged)?,
+            self.file
+                .inflater(span, Span::default())?
+                .up_to(usize::MAX)
+                .ok_or(file::Error::Damaged)?,
         )
     }
 }

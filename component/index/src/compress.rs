@@ -19,7 +19,10 @@ pub struct Compressor<'a> {
 
 impl<'a> Compressor<'a> {
     pub fn new(dictionary: &'a [u8]) -> Self {
-        Self { dictionary, state: Compress::new(Compression::new(7), false) }
+        Self {
+            dictionary,
+            state: Compress::new(Compression::new(7), false),
+        }
     }
 
     pub fn deflate(&mut self, bytes: &[u8]) -> Vec<u8> {
@@ -30,11 +33,14 @@ impl<'a> Compressor<'a> {
         }
         let mut packed = Vec::with_capacity(bytes.len() + bytes.len() / 8 + 64);
         self.state.reset();
-        let written = self
-            .state
-            .set_dictionary(self.dictionary)
-            .and_then(|_| self.state.compress_vec(bytes, &mut packed, FlushCompress::Finish));
-        assert!(matches!(written, Ok(Status::StreamEnd)), "the buffer holds deflate's worst case");
+        let written = self.state.set_dictionary(self.dictionary).and_then(|_| {
+            self.state
+                .compress_vec(bytes, &mut packed, FlushCompress::Finish)
+        });
+        assert!(
+            matches!(written, Ok(Status::StreamEnd)),
+            "the buffer holds deflate's worst case"
+        );
         packed.shrink_to_fit();
         packed
     }
@@ -53,15 +59,27 @@ impl Inflater {
     pub fn new(input: Vec<u8>, start: usize) -> Option<Self> {
         let mut state = Decompress::new(false);
         state.set_dictionary(input.get(..start)?).ok()?;
-        Some(Self { input, start, state, bytes: Vec::new() })
+        Some(Self {
+            input,
+            start,
+            state,
+            bytes: Vec::new(),
+        })
     }
 
     /// At least the first `wanted` bytes, or all if there are fewer. `None` if the record is damaged.
     pub fn up_to(&mut self, wanted: usize) -> Option<&[u8]> {
         while self.bytes.len() < wanted {
-            let rest = self.input.get(self.start + self.state.total_in() as usize..)?;
-            self.bytes.reserve_exact((wanted - self.bytes.len()).min(self.bytes.len() + 5 * rest.len() + 64));
-            if self.state.decompress_vec(rest, &mut self.bytes, FlushDecompress::None).ok()?
+            let rest = self
+                .input
+                .get(self.start + self.state.total_in() as usize..)?;
+            self.bytes.reserve_exact(
+                (wanted - self.bytes.len()).min(self.bytes.len() + 5 * rest.len() + 64),
+            );
+            if self
+                .state
+                .decompress_vec(rest, &mut self.bytes, FlushDecompress::None)
+                .ok()?
                 == Status::StreamEnd
             {
                 break;
@@ -77,7 +95,9 @@ impl Inflater {
 /// most texts and not yet covered.
 pub fn dictionary(texts: &[&[u8]]) -> Vec<u8> {
     let slot = |gram: &[u8; GRAM]| {
-        let packed = gram.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte));
+        let packed = gram
+            .iter()
+            .fold(0, |packed, &byte| packed << 8 | u64::from(byte));
         (packed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 44) as u32
     };
     let sample = texts.concat();
@@ -91,20 +111,40 @@ pub fn dictionary(texts: &[&[u8]]) -> Vec<u8> {
             *count += u32::from(std::mem::replace(seen, visit) != visit);
         }
     }
-    let (stretch, mut segments) = ((slots.len() / (DICTIONARY / SEGMENT)).max(16 * SEGMENT), Vec::new());
-    let grams = |start: usize| slots[start..start + SEGMENT - GRAM].iter().map(|&slot| slot as usize);
-    for first in (0..slots.len() / stretch).map(|number| number * stretch).take(DICTIONARY / SEGMENT) {
+    let (stretch, mut segments) = (
+        (slots.len() / (DICTIONARY / SEGMENT)).max(16 * SEGMENT),
+        Vec::new(),
+    );
+    let grams = |start: usize| {
+        slots[start..start + SEGMENT - GRAM]
+            .iter()
+            .map(|&slot| slot as usize)
+    };
+    for first in (0..slots.len() / stretch)
+        .map(|number| number * stretch)
+        .take(DICTIONARY / SEGMENT)
+    {
         let worth = |(start, visit)| {
             let unseen = |slot: usize| {
                 table[slot].0 * u32::from(std::mem::replace(&mut table[slot].1, visit) != visit)
             };
             (grams(start).map(unseen).sum::<u32>(), start)
         };
-        let best = (first..first + stretch - SEGMENT).step_by(SEGMENT / 4).zip(&mut visits).map(worth).max();
-        best.iter().flat_map(|&(_, start)| grams(start)).for_each(|slot| table[slot].0 = 0);
+        let best = (first..first + stretch - SEGMENT)
+            .step_by(SEGMENT / 4)
+            .zip(&mut visits)
+            .map(worth)
+            .max();
+        best.iter()
+            .flat_map(|&(_, start)| grams(start))
+            .for_each(|slot| table[slot].0 = 0);
         segments.extend(best);
     }
     // The best go last, where they are nearest to the text and so cheapest to refer to.
     segments.sort_unstable();
-    segments.iter().flat_map(|&(_, start)| &sample[start..start + SEGMENT]).copied().collect()
+    segments
+        .iter()
+        .flat_map(|&(_, start)| &sample[start..start + SEGMENT])
+        .copied()
+        .collect()
 }

@@ -4,18 +4,28 @@ use crate::urls::LEARN;
 
 /// The ID without its `X:` prefix.
 pub fn unprefixed(id: &str) -> &str {
-    if id.as_bytes().get(1) == Some(&b':') { &id[2..] } else { id }
+    if id.as_bytes().get(1) == Some(&b':') {
+        &id[2..]
+    } else {
+        id
+    }
 }
 
 /// The dotted name in an ID, without parameters or a method's own generic arity.
 pub fn name(id: &str) -> &str {
-    let name = unprefixed(id).split(['(', '~']).next().unwrap_or_default().trim_end_matches('*');
+    let name = unprefixed(id)
+        .split(['(', '~'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('*');
     name.rsplit_once("``").map_or(name, |(name, _)| name)
 }
 
 /// The reference page of an API. Overloads share one.
 pub fn url(id: &str) -> String {
-    let path = name(id).to_lowercase().replace(['`', '#', '{', '}', '@', ','], "-");
+    let path = name(id)
+        .to_lowercase()
+        .replace(['`', '#', '{', '}', '@', ','], "-");
     format!("{LEARN}/en-us/dotnet/api/{path}")
 }
 
@@ -34,13 +44,25 @@ mod tests {
     #[test]
     fn ids_become_learn_paths() {
         for (id, path) in [
-            ("T:A.Dictionary`2.KeyCollection", "a.dictionary-2.keycollection"),
+            (
+                "T:A.Dictionary`2.KeyCollection",
+                "a.dictionary-2.keycollection",
+            ),
             ("M:A.List`1.#ctor", "a.list-1.-ctor"),
-            ("M:A.List`1.ConvertAll``1(System.Converter{`0,``0})", "a.list-1.convertall"),
-            ("M:A.List`1.B#IEnumerable{T}#GetEnumerator", "a.list-1.b-ienumerable-t--getenumerator"),
+            (
+                "M:A.List`1.ConvertAll``1(System.Converter{`0,``0})",
+                "a.list-1.convertall",
+            ),
+            (
+                "M:A.List`1.B#IEnumerable{T}#GetEnumerator",
+                "a.list-1.b-ienumerable-t--getenumerator",
+            ),
             ("System.String.Format*", "system.string.format"),
         ] {
-            assert_eq!(super::url(id), format!("https://learn.microsoft.com/en-us/dotnet/api/{path}"));
+            assert_eq!(
+                super::url(id),
+                format!("https://learn.microsoft.com/en-us/dotnet/api/{path}")
+            );
         }
     }
 }

@@ -12,7 +12,9 @@ pub const MAX_READ: u64 = 64 << 20;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("its index file is damaged; add the set again with `dotnet-docs index add` or `index sync`")]
+    #[error(
+        "its index file is damaged; add the set again with `dotnet-docs index add` or `index sync`"
+    )]
     Damaged,
     #[error("it has format version {0} and this program reads {FORMAT}; update dotnet-docs")]
     Newer(u32),
@@ -48,7 +50,11 @@ impl Source for &[u8] {
 /// [`Source::read`], for bytes in memory. No read is larger than [`MAX_READ`], however its spans overlap.
 pub fn gather(bytes: &[u8], spans: impl Iterator<Item = Span> + Clone) -> Vec<u8> {
     let total: u64 = spans.clone().map(|span| u64::from(span.len)).sum();
-    if total > MAX_READ || spans.clone().any(|span| slice(bytes, span).len() != span.len as usize) {
+    if total > MAX_READ
+        || spans
+            .clone()
+            .any(|span| slice(bytes, span).len() != span.len as usize)
+    {
         return Vec::new();
     }
     let mut gathered = Vec::with_capacity(total as usize);
@@ -61,12 +67,17 @@ pub(crate) fn pieces<'a, 'b>(
     mut bytes: &'a [u8],
     spans: impl IntoIterator<Item = &'b Span>,
 ) -> impl Iterator<Item = &'a [u8]> {
-    spans.into_iter().map(move |span| bytes.split_off(..span.len as usize).unwrap_or_default())
+    spans
+        .into_iter()
+        .map(move |span| bytes.split_off(..span.len as usize).unwrap_or_default())
 }
 
 /// The bytes of `span`, or none if it leaves `bytes`.
 pub(crate) fn slice(bytes: &[u8], span: Span) -> &[u8] {
-    bytes.get(span.start as usize..).and_then(|rest| rest.get(..span.len as usize)).unwrap_or_default()
+    bytes
+        .get(span.start as usize..)
+        .and_then(|rest| rest.get(..span.len as usize))
+        .unwrap_or_default()
 }
 
 /// Checks the marker and the format version at the start of a file.
@@ -84,9 +95,15 @@ impl Reader {
     /// Checks the marker and version, and reads the file's header record.
     pub fn open<H: DeserializeOwned>(source: Box<dyn Source>) -> Result<(Self, H)> {
         let reader = Self(source);
-        let preamble = reader.bytes(Span { start: 0, len: PREAMBLE })?;
+        let preamble = reader.bytes(Span {
+            start: 0,
+            len: PREAMBLE,
+        })?;
         check_preamble(&preamble)?;
-        let header = reader.record(Span { start: u32_at(&preamble, 8), len: u32_at(&preamble, 12) })?;
+        let header = reader.record(Span {
+            start: u32_at(&preamble, 8),
+            len: u32_at(&preamble, 12),
+        })?;
         Ok((reader, header))
     }
 
@@ -94,9 +111,9 @@ impl Reader {
     pub(crate) fn gather(&self, spans: &[Span]) -> Result<Vec<u8>> {
         match spans.iter().map(|span| u64::from(span.len)).sum() {
             0 => Ok(Vec::new()),
-            total => {
-                Some(self.0.read(spans)).filter(|bytes| bytes.len() as u64 == total).ok_or(Error::Damaged)
-            }
+            total => Some(self.0.read(spans))
+                .filter(|bytes| bytes.len() as u64 == total)
+                .ok_or(Error::Damaged),
         }
     }
 
@@ -109,7 +126,8 @@ impl Reader {
     }
 
     pub(crate) fn inflater(&self, span: Span, dictionary: Span) -> Result<Inflater> {
-        Inflater::new(self.gather(&[dictionary, span])?, dictionary.len as usize).ok_or(Error::Damaged)
+        Inflater::new(self.gather(&[dictionary, span])?, dictionary.len as usize)
+            .ok_or(Error::Damaged)
     }
 }
 
@@ -130,7 +148,10 @@ impl Writer {
     pub fn bytes(&mut self, bytes: &[u8]) -> Span {
         let start = self.end();
         self.0.extend_from_slice(bytes);
-        Span { start, len: bytes.len() as u32 }
+        Span {
+            start,
+            len: bytes.len() as u32,
+        }
     }
 
     pub fn record(&mut self, value: &impl Serialize) -> Span {

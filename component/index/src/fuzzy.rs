@@ -28,8 +28,14 @@ pub(crate) fn near<T: DeserializeOwned>(
     limit: u8,
 ) -> Result<Vec<Near<T>>> {
     let (word, mut found) = (&word.as_bytes()[..word.len().min(100)], Vec::new());
-    let Some(first) = word.first() else { return Ok(found) };
-    let mut distance = Distance { word, key: Vec::new(), rows: (0..=word.len() as u8).collect() };
+    let Some(first) = word.first() else {
+        return Ok(found);
+    };
+    let mut distance = Distance {
+        word,
+        key: Vec::new(),
+        rows: (0..=word.len() as u8).collect(),
+    };
     // If true, no key that starts with `distance.key` is near.
     let mut is_hopeless = false;
     for entry in Entries(&table.blocks_under(file, &[*first])?) {
@@ -37,12 +43,18 @@ pub(crate) fn near<T: DeserializeOwned>(
             continue;
         }
         distance.truncate(entry.shared);
-        is_hopeless =
-            entry.rest.iter().any(|&letter| distance.push(letter) > limit || distance.key[0] != *first);
+        is_hopeless = entry
+            .rest
+            .iter()
+            .any(|&letter| distance.push(letter) > limit || distance.key[0] != *first);
         let edits = distance.rows[distance.rows.len() - 1];
         if !is_hopeless && edits <= limit && !distance.key.is_empty() {
             let key = String::from_utf8_lossy(&distance.key).into_owned();
-            found.push(Near { key, value: file::decode(entry.value)?, edits });
+            found.push(Near {
+                key,
+                value: file::decode(entry.value)?,
+                edits,
+            });
         }
     }
     Ok(found)
@@ -58,7 +70,8 @@ struct Distance<'a> {
 impl Distance<'_> {
     fn truncate(&mut self, len: usize) {
         self.key.truncate(len);
-        self.rows.truncate((self.key.len() + 1) * (self.word.len() + 1));
+        self.rows
+            .truncate((self.key.len() + 1) * (self.word.len() + 1));
     }
 
     /// Adds a letter and its row, and returns the row's least distance.

@@ -20,8 +20,9 @@ pub mod version;
 #[macro_export]
 macro_rules! regex {
     ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<$crate::Regex> =
-            std::sync::LazyLock::new(|| $crate::Regex::new($pattern).expect("the pattern is valid"));
+        static REGEX: std::sync::LazyLock<$crate::Regex> = std::sync::LazyLock::new(|| {
+            $crate::Regex::new($pattern).expect("the pattern is valid")
+        });
         &*REGEX
     }};
 }

@@ -55,7 +55,10 @@ impl Package {
     pub fn precedence(&self) -> (bool, Vec<u32>) {
         (
             !self.version.contains('-'),
-            self.version.split(['.', '-']).map_while(|part| part.parse().ok()).collect(),
+            self.version
+                .split(['.', '-'])
+                .map_while(|part| part.parse().ok())
+                .collect(),
         )
     }
 }

@@ -39,11 +39,20 @@ impl<'a> Iterator for Entries<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Entry<'a>> {
         let both = usize::from(*self.0.split_off_first()?);
-        let mut whole =
-            |half| if half < ESCAPE { Some(half) } else { Some(varint::take(&mut self.0)? as usize) };
+        let mut whole = |half| {
+            if half < ESCAPE {
+                Some(half)
+            } else {
+                Some(varint::take(&mut self.0)? as usize)
+            }
+        };
         let (shared, rest) = (whole(both >> 4)?, whole(both & 15)?);
         let value = varint::take(&mut self.0)? as usize;
-        Some(Entry { shared, rest: self.0.split_off(..rest)?, value: self.0.split_off(..value)? })
+        Some(Entry {
+            shared,
+            rest: self.0.split_off(..rest)?,
+            value: self.0.split_off(..value)?,
+        })
     }
 }
 
@@ -51,7 +60,12 @@ impl<'a> Entries<'a> {
     /// The first value whose key is not before `key`, and whether it is that key's.
     fn seek(&mut self, key: &[u8]) -> Option<(&'a [u8], bool)> {
         let mut matched = 0;
-        for Entry { shared, rest, value } in self {
+        for Entry {
+            shared,
+            rest,
+            value,
+        } in self
+        {
             if shared < matched {
                 return Some((value, false));
             } else if shared == matched {
@@ -85,14 +99,22 @@ impl Directory<'_> {
             let [start, end] = [middle, middle + 1].map(|row| u32_at(&self.rows[row], 4) as usize);
             let bound = self.bounds.get(start..end).unwrap_or_default();
             let same = common(bound, key);
-            *(if bound.get(same) <= key.get(same) { &mut low } else { &mut high }) = middle;
+            *(if bound.get(same) <= key.get(same) {
+                &mut low
+            } else {
+                &mut high
+            }) = middle;
         }
         low
     }
 
     fn span(&self, first: usize, last: usize) -> Span {
-        let [start, end] = [first, last + 1].map(|row| u32_at(&self.rows[row.min(self.rows.len() - 1)], 0));
-        Span { start, len: end.saturating_sub(start) }
+        let [start, end] =
+            [first, last + 1].map(|row| u32_at(&self.rows[row.min(self.rows.len() - 1)], 0));
+        Span {
+            start,
+            len: end.saturating_sub(start),
+        }
     }
 }
 
@@ -101,7 +123,8 @@ impl Table {
     pub(crate) fn write(file: &mut Writer, mut entries: Vec<(String, Vec<u8>)>) -> Self {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|later, first| later.0 == first.0);
-        let (mut rows, mut bounds, mut block, mut before) = (Vec::new(), Vec::new(), Vec::new(), &[][..]);
+        let (mut rows, mut bounds, mut block, mut before) =
+            (Vec::new(), Vec::new(), Vec::new(), &[][..]);
         for (key, value) in &entries {
             let key = key.as_bytes();
             let mut shared = common(key, before);
@@ -112,7 +135,11 @@ impl Table {
             }
             let halves = [shared, key.len() - shared];
             block.push((halves[0].min(ESCAPE) << 4 | halves[1].min(ESCAPE)) as u8);
-            for number in halves.into_iter().filter(|&half| half >= ESCAPE).chain([value.len()]) {
+            for number in halves
+                .into_iter()
+                .filter(|&half| half >= ESCAPE)
+                .chain([value.len()])
+            {
                 varint::put(&mut block, number as u32);
             }
             block.extend(key[shared..].iter().chain(value));
@@ -121,20 +148,45 @@ impl Table {
         file.bytes(&block);
         let blocks = rows.len() as u32;
         rows.push([file.end(), bounds.len() as u32]);
-        let directory: Vec<_> = rows.into_iter().flatten().flat_map(u32::to_le_bytes).chain(bounds).collect();
-        Self { blocks, directory: file.bytes(&directory), loaded: OnceCell::new() }
+        let directory: Vec<_> = rows
+            .into_iter()
+            .flatten()
+            .flat_map(u32::to_le_bytes)
+            .chain(bounds)
+            .collect();
+        Self {
+            blocks,
+            directory: file.bytes(&directory),
+            loaded: OnceCell::new(),
+        }
     }
 
     /// Writes a table of records. Of entries with the same key, the first is kept.
-    pub fn of<T: Serialize>(file: &mut Writer, entries: impl IntoIterator<Item = (String, T)>) -> Self {
-        Self::write(file, entries.into_iter().map(|(key, value)| (key, file::encode(&value))).collect())
+    pub fn of<T: Serialize>(
+        file: &mut Writer,
+        entries: impl IntoIterator<Item = (String, T)>,
+    ) -> Self {
+        Self::write(
+            file,
+            entries
+                .into_iter()
+                .map(|(key, value)| (key, file::encode(&value)))
+                .collect(),
+        )
     }
 
     fn directory(&self, file: &Reader) -> Result<Directory<'_>> {
-        let bytes = self.loaded.get_or_init(|| file.bytes(self.directory)).as_ref().map_err(Error::clone)?;
+        let bytes = self
+            .loaded
+            .get_or_init(|| file.bytes(self.directory))
+            .as_ref()
+            .map_err(Error::clone)?;
         let size = (self.blocks as usize).saturating_add(1).saturating_mul(8);
         let (rows, bounds) = bytes.split_at_checked(size).ok_or(Error::Damaged)?;
-        Ok(Directory { rows: rows.as_chunks().0, bounds })
+        Ok(Directory {
+            rows: rows.as_chunks().0,
+            bounds,
+        })
     }
 
     /// Looks up several keys with one read. `decode` is given a value, and where in the file it ends.
@@ -145,33 +197,59 @@ impl Table {
         decode: impl Fn(&[u8], u32) -> Result<T>,
     ) -> Result<Vec<Option<T>>> {
         let directory = self.directory(file)?;
-        let blocks = keys.iter().map(|key| directory.block_of(key.as_ref().as_bytes()));
+        let blocks = keys
+            .iter()
+            .map(|key| directory.block_of(key.as_ref().as_bytes()));
         let spans: Vec<_> = blocks.map(|block| directory.span(block, block)).collect();
         let bytes = file.gather(&spans)?;
         let find = |((key, span), block): ((&str, &Span), &[u8])| {
             let mut entries = Entries(block);
-            let Some((value, true)) = entries.seek(key.as_bytes()) else { return Ok(None) };
-            decode(value, span.start.wrapping_add(span.len - entries.0.len() as u32)).map(Some)
+            let Some((value, true)) = entries.seek(key.as_bytes()) else {
+                return Ok(None);
+            };
+            decode(
+                value,
+                span.start.wrapping_add(span.len - entries.0.len() as u32),
+            )
+            .map(Some)
         };
-        keys.iter().map(AsRef::as_ref).zip(&spans).zip(file::pieces(&bytes, &spans)).map(find).collect()
+        keys.iter()
+            .map(AsRef::as_ref)
+            .zip(&spans)
+            .zip(file::pieces(&bytes, &spans))
+            .map(find)
+            .collect()
     }
 
     pub fn get<T: DeserializeOwned>(&self, file: &Reader, key: &str) -> Result<Option<T>> {
-        Ok(self.get_each(file, &[key], |value, _| file::decode(value))?.pop().flatten())
+        Ok(self
+            .get_each(file, &[key], |value, _| file::decode(value))?
+            .pop()
+            .flatten())
     }
 
     /// The value of the first key that is not before `key`.
-    pub(crate) fn first_from<T: DeserializeOwned>(&self, file: &Reader, key: &[u8]) -> Result<Option<T>> {
+    pub(crate) fn first_from<T: DeserializeOwned>(
+        &self,
+        file: &Reader,
+        key: &[u8],
+    ) -> Result<Option<T>> {
         let directory = self.directory(file)?;
         let block = directory.block_of(key);
         let blocks = file.bytes(directory.span(block, block + 1))?;
-        Entries(&blocks).seek(key).map(|(value, _)| file::decode(value)).transpose()
+        Entries(&blocks)
+            .seek(key)
+            .map(|(value, _)| file::decode(value))
+            .transpose()
     }
 
     /// The blocks that hold every key that starts with `prefix`, and a few others.
     pub(crate) fn blocks_under(&self, file: &Reader, prefix: &[u8]) -> Result<Vec<u8>> {
         let directory = self.directory(file)?;
-        file.bytes(directory.span(directory.block_of(prefix), directory.block_of(&past(prefix))))
+        file.bytes(directory.span(
+            directory.block_of(prefix),
+            directory.block_of(&past(prefix)),
+        ))
     }
 
     /// The values of the keys that start with `prefix`.
@@ -182,7 +260,10 @@ impl Table {
             key.extend_from_slice(entry.rest);
             key.starts_with(prefix.as_bytes())
         };
-        Entries(&blocks).filter(is_under).map(|entry| file::decode(entry.value)).collect()
+        Entries(&blocks)
+            .filter(is_under)
+            .map(|entry| file::decode(entry.value))
+            .collect()
     }
 }
 
@@ -199,7 +280,12 @@ pub(crate) mod tests {
     use std::collections::BTreeMap;
 
     pub fn seeded() -> Config {
-        Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..Config::default() }
+        Config {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            cases: 64,
+            ..Config::default()
+        }
     }
 
     pub fn stored(entries: impl IntoIterator<Item = (String, u32)>) -> (Reader, Table) {

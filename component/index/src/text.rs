@@ -11,7 +11,11 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.to_lowercase().nfd().filter(|c| !is_combining_mark(*c)).nfc().collect()
+    text.to_lowercase()
+        .nfd()
+        .filter(|c| !is_combining_mark(*c))
+        .nfc()
+        .collect()
 }
 
 /// The words of a text, in their own case. `C#`, `F#`, `C++` and `.NET` keep their marks.
@@ -24,9 +28,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
             let is_wide = |c: char| c >= '\u{2e80}';
             let starts_wide = text[start..].starts_with(is_wide);
             let ends = |c: char| {
-                is_wide(c) != starts_wide || (!c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c)))
+                is_wide(c) != starts_wide
+                    || (!c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c)))
             };
-            at = text[start..].find(ends).map_or(text.len(), |len| start + len);
+            at = text[start..]
+                .find(ends)
+                .map_or(text.len(), |len| start + len);
             let (before, word, after) = (&text[..start], &text[start..at], &text[at..]);
             if matches!(word, "c" | "C" | "f" | "F") && after.starts_with('#') {
                 at += 1;
@@ -35,7 +42,9 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
             } else if word.eq_ignore_ascii_case("asp") && after.get(..4).is_some_and(is_dotnet) {
                 at += 4;
             } else if word.eq_ignore_ascii_case("net")
-                && before.strip_suffix('.').is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+                && before
+                    .strip_suffix('.')
+                    .is_some_and(|before| !before.ends_with(char::is_alphanumeric))
             {
                 start -= 1;
             }
@@ -58,16 +67,21 @@ pub fn camel_breaks(word: &str) -> u64 {
     }
     let starts_part = |&i: &usize| {
         // A plural acronym, such as `APIs`, is one part.
-        let lower_follows = bytes.get(i + 1).is_some_and(u8::is_ascii_lowercase) && &bytes[i + 1..] != b"s";
+        let lower_follows =
+            bytes.get(i + 1).is_some_and(u8::is_ascii_lowercase) && &bytes[i + 1..] != b"s";
         bytes[i].is_ascii_uppercase() && (bytes[i - 1].is_ascii_lowercase() || lower_follows)
     };
-    (1..bytes.len().min(48)).filter(starts_part).fold(0, |breaks, i| breaks | 1 << i)
+    (1..bytes.len().min(48))
+        .filter(starts_part)
+        .fold(0, |breaks, i| breaks | 1 << i)
 }
 
 /// The parts of a word with these breaks, less single letters. A word with no break has none.
 pub fn parts(word: &str, breaks: u64) -> Vec<&str> {
     let mut start = 0;
-    let ends = (1..word.len().min(48)).filter(|i| breaks >> i & 1 == 1).chain([word.len()]);
+    let ends = (1..word.len().min(48))
+        .filter(|i| breaks >> i & 1 == 1)
+        .chain([word.len()]);
     let parts = ends.filter_map(|end| word.get(std::mem::replace(&mut start, end)..end));
     parts.filter(|part| part.len() > 1 && breaks != 0).collect()
 }
@@ -128,7 +142,10 @@ mod tests {
     #[test]
     fn language_names_keep_their_marks() {
         let found: Vec<_> = words("C# in .NET, ASP.NET and System.Net; c++").collect();
-        assert_eq!(found, ["C#", "in", ".NET", "ASP.NET", "and", "System", "Net", "c++"]);
+        assert_eq!(
+            found,
+            ["C#", "in", ".NET", "ASP.NET", "and", "System", "Net", "c++"]
+        );
     }
 
     #[test]
@@ -141,6 +158,9 @@ mod tests {
 
     #[test]
     fn composed_and_decomposed_accents_fold_alike() {
-        assert_eq!(words("BÁsica ba\u{301}sica").map(fold).collect::<Vec<_>>(), ["basica", "basica"]);
+        assert_eq!(
+            words("BÁsica ba\u{301}sica").map(fold).collect::<Vec<_>>(),
+            ["basica", "basica"]
+        );
     }
 }

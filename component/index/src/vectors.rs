@@ -19,7 +19,9 @@ pub fn row(term: &str) -> Option<Row> {
     let rows = TABLE.as_chunks::<ROW_SIZE>().0;
     // Compared as numbers, since a WebAssembly guest compares bytes one at a time.
     let numbers = |term: &[u8]| [0, 1, 2].map(|i| u64::from_be_bytes(term.as_chunks().0[i]));
-    rows.binary_search_by_key(&numbers(&key), |row| numbers(row)).ok().map(|at| Row(&rows[at]))
+    rows.binary_search_by_key(&numbers(&key), |row| numbers(row))
+        .ok()
+        .map(|at| Row(&rows[at]))
 }
 
 #[derive(Clone, Copy)]
@@ -34,24 +36,34 @@ impl Default for Vector {
 impl From<Row> for Vector {
     fn from(Row(row): Row) -> Self {
         let scale = f32::from_bits(crate::file::u32_at(row, TERM_SIZE));
-        Self(std::array::from_fn(|i| f32::from(row[TERM_SIZE + 4 + i] as i8) * scale))
+        Self(std::array::from_fn(|i| {
+            f32::from(row[TERM_SIZE + 4 + i] as i8) * scale
+        }))
     }
 }
 
 impl Vector {
     pub fn add(&mut self, other: &Self, weight: f32) {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own += other * weight);
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(own, other)| *own += other * weight);
     }
 
     pub fn add_terms<'a>(&mut self, terms: impl IntoIterator<Item = &'a String>, weight: f32) {
-        terms.into_iter().filter_map(|term| row(term)).for_each(|row| self.add(&row.into(), weight));
+        terms
+            .into_iter()
+            .filter_map(|term| row(term))
+            .for_each(|row| self.add(&row.into(), weight));
     }
 
     /// The direction between several others, each pulling by its weight whatever its length.
     pub fn blend(parts: impl IntoIterator<Item = (Self, f32)>) -> Self {
         let length = |vector: &Self| vector.dot(vector).sqrt() + 1e-9;
         let mut sum = Self::default();
-        parts.into_iter().for_each(|(part, weight)| sum.add(&part, weight / length(&part)));
+        parts
+            .into_iter()
+            .for_each(|(part, weight)| sum.add(&part, weight / length(&part)));
         let length = length(&sum);
         Self(sum.0.map(|x| x / length))
     }
@@ -67,7 +79,13 @@ impl Vector {
     pub fn dot(&self, other: &Self) -> f32 {
         // Summed in lanes, since the compiler may not reorder one long sum to use SIMD.
         let mut lanes = [0.0; 8];
-        for (own, other) in self.0.as_chunks::<8>().0.iter().zip(other.0.as_chunks::<8>().0) {
+        for (own, other) in self
+            .0
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .zip(other.0.as_chunks::<8>().0)
+        {
             lanes = std::array::from_fn(|i| lanes[i] + own[i] * other[i]);
         }
         lanes.iter().sum()

@@ -25,37 +25,61 @@ pub struct Version {
 
 impl Version {
     pub fn net(major: u16) -> Self {
-        Self { family: Family::Net, major, minor: 0, patch: 0 }
+        Self {
+            family: Family::Net,
+            major,
+            minor: 0,
+            patch: 0,
+        }
     }
 
     /// Reads `8`, `.NET 8.0`, a target framework such as `net8.0-windows` or `net48`, or a Learn moniker.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_lowercase();
         let (name, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-        let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
-        let mut parts: Vec<u16> = number.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+        let number = rest
+            .split(|c: char| !c.is_ascii_digit() && c != '.')
+            .next()?
+            .trim_end_matches('.');
+        let mut parts: Vec<u16> = number
+            .split('.')
+            .map(|part| part.parse().ok())
+            .collect::<Option<_>>()?;
         let name: String = name.chars().filter(char::is_ascii_alphabetic).collect();
         // Only .NET Framework runs its digits together: `net472`.
         if parts.len() == 1 && parts[0] >= 20 && matches!(name.as_str(), "net" | "") {
-            parts = number.bytes().map(|digit| u16::from(digit - b'0')).collect();
-            return (parts[0] <= 4 && parts.len() <= 3).then(|| Self::of(Family::Framework, &parts));
+            parts = number
+                .bytes()
+                .map(|digit| u16::from(digit - b'0'))
+                .collect();
+            return (parts[0] <= 4 && parts.len() <= 3)
+                .then(|| Self::of(Family::Framework, &parts));
         }
         let family = match name.trim_start_matches("dot").trim_end_matches('v') {
-            "netframework" | "framework" | "netframeworkdesktop" | "netframeworkversion" => Family::Framework,
+            "netframework" | "framework" | "netframeworkdesktop" | "netframeworkversion" => {
+                Family::Framework
+            }
             "netstandard" | "standard" | "netstandardversion" => Family::Standard,
             "" | "net" if parts[0] == 4 => Family::Framework,
-            "" | "net" | "netcore" | "netcoreapp" | "netcoreappversion" | "aspnetcore" | "efcore"
-            | "netmaui" | "netdesktop" | "windowsdesktop" => Family::Net,
+            "" | "net" | "netcore" | "netcoreapp" | "netcoreappversion" | "aspnetcore"
+            | "efcore" | "netmaui" | "netdesktop" | "windowsdesktop" => Family::Net,
             _ => return None,
         };
         // The third number of `8.0.404` is a patch or an SDK, which no page depends on.
         parts.truncate(if family == Family::Framework { 3 } else { 2 });
-        (1..100).contains(&parts[0]).then(|| Self::of(family, &parts))
+        (1..100)
+            .contains(&parts[0])
+            .then(|| Self::of(family, &parts))
     }
 
     fn of(family: Family, parts: &[u16]) -> Self {
         let part = |i: usize| parts.get(i).copied().unwrap_or(0);
-        Self { family, major: part(0), minor: part(1), patch: part(2) }
+        Self {
+            family,
+            major: part(0),
+            minor: part(1),
+            patch: part(2),
+        }
     }
 
     /// Of a project's frameworks, the one that answers are for: the oldest modern one, since what compiles
@@ -68,8 +92,17 @@ impl Version {
     }
 
     fn number(self) -> String {
-        let Self { major, minor, patch, .. } = self;
-        if patch == 0 { format!("{major}.{minor}") } else { format!("{major}.{minor}.{patch}") }
+        let Self {
+            major,
+            minor,
+            patch,
+            ..
+        } = self;
+        if patch == 0 {
+            format!("{major}.{minor}")
+        } else {
+            format!("{major}.{minor}.{patch}")
+        }
     }
 
     /// The `view` that asks Learn for this version of the page with this key, if the page has versions.
@@ -77,7 +110,9 @@ impl Version {
         let path = key.strip_prefix(crate::urls::LEARN)?;
         let under = |prefixes: &[&str]| prefixes.iter().any(|prefix| path.starts_with(prefix));
         let product = match self.family {
-            Family::Net if under(&["/aspnet/core/", "/dotnet/api/microsoft.aspnetcore."]) => "aspnetcore",
+            Family::Net if under(&["/aspnet/core/", "/dotnet/api/microsoft.aspnetcore."]) => {
+                "aspnetcore"
+            }
             Family::Net if under(&["/dotnet/maui/", "/dotnet/api/microsoft.maui."]) => "net-maui",
             Family::Net if under(&["/dotnet/api/microsoft.entityframeworkcore."]) => "efcore",
             Family::Net if under(&["/dotnet/api/system.windows.", "/dotnet/api/system.xaml."]) => {
@@ -121,16 +156,32 @@ impl Version {
 
     /// This version if the range holds it, else the nearest that it does hold.
     pub fn nearest_in(self, range: &str) -> Self {
-        let named = monikers(range)
-            .flat_map(|(_, version)| [version, Self::net(version.major + 1), Self::net(version.major - 1)]);
+        let named = monikers(range).flat_map(|(_, version)| {
+            [
+                version,
+                Self::net(version.major + 1),
+                Self::net(version.major - 1),
+            ]
+        });
         let distance = |other: &Self| match other.family == self.family {
-            true => (0, other.major.abs_diff(self.major), std::cmp::Reverse(*other)),
-            false => (1, u16::from(other.major > NEWEST_KNOWN), std::cmp::Reverse(*other)),
+            true => (
+                0,
+                other.major.abs_diff(self.major),
+                std::cmp::Reverse(*other),
+            ),
+            false => (
+                1,
+                u16::from(other.major > NEWEST_KNOWN),
+                std::cmp::Reverse(*other),
+            ),
         };
         if self.fits(range) {
             self
         } else {
-            named.filter(|version| version.fits(range)).min_by_key(distance).unwrap_or(self)
+            named
+                .filter(|version| version.fits(range))
+                .min_by_key(distance)
+                .unwrap_or(self)
         }
     }
 
@@ -149,7 +200,11 @@ impl Version {
             );
             text = version.narrow(page);
         }
-        (text, (version != self).then(|| format!("The page has no text for {self}; this is for {version}.")))
+        (
+            text,
+            (version != self)
+                .then(|| format!("The page has no text for {self}; this is for {version}.")),
+        )
     }
 
     /// A page without its moniker lines, and without the blocks that are for other versions.
@@ -167,7 +222,11 @@ impl Version {
                         r#"::: moniker range="([^"]*)"(?:<br>)*(.*?)(?:<br>)*::: moniker-end(?:<br>)*"#
                     );
                     kept += &cell.replace_all(line, |found: &crate::Captures| {
-                        if self.fits(&found[1]) { format!("{} ", &found[2]) } else { String::new() }
+                        if self.fits(&found[1]) {
+                            format!("{} ", &found[2])
+                        } else {
+                            String::new()
+                        }
                     });
                 }
                 None => kept += line,
@@ -182,8 +241,14 @@ fn monikers(mut range: &str) -> impl Iterator<Item = (&str, Version)> {
     std::iter::from_fn(move || {
         let (before, rest) = range.split_at(range.find(char::is_alphabetic)?);
         let name;
-        (name, range) = rest.split_at(rest.find([' ', '<', '>', '|', '&', ')']).unwrap_or(rest.len()));
-        Some(Version::parse(name).map(|version| (before.trim_matches([' ', '|', '&', '(', ')']), version)))
+        (name, range) = rest.split_at(
+            rest.find([' ', '<', '>', '|', '&', ')'])
+                .unwrap_or(rest.len()),
+        );
+        Some(
+            Version::parse(name)
+                .map(|version| (before.trim_matches([' ', '|', '&', '(', ')']), version)),
+        )
     })
     .flatten()
 }

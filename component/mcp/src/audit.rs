@@ -32,7 +32,9 @@ impl Trace {
         let is_id = |text: &str, len| is_hex(text, len) && text.bytes().any(|b| b != b'0');
         let continued = parents.into_iter().find_map(|(parent, state)| {
             match parent?.trim().split('-').collect::<Vec<_>>()[..] {
-                ["00", id, parent, flags] if is_id(id, 32) && is_id(parent, 16) && is_hex(flags, 2) => {
+                ["00", id, parent, flags]
+                    if is_id(id, 32) && is_id(parent, 16) && is_hex(flags, 2) =>
+                {
                     let state = state.filter(|state| {
                         state.len() <= 512 && state.bytes().all(|b| (b' '..=b'~').contains(&b))
                     });
@@ -105,7 +107,8 @@ impl Server {
                 .filter(|_| self.settings.sessions)
                 .map(|id| format!("{id:.64}")),
         };
-        self.platform.record(&serde_json::to_string(&record).expect("a record is plain data"));
+        self.platform
+            .record(&serde_json::to_string(&record).expect("a record is plain data"));
     }
 
     /// Records a request that was turned away before it reached a tool.

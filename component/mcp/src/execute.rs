@@ -55,7 +55,13 @@ impl Server {
             Outcome::Forbidden(_) => "forbidden",
             Outcome::Limited(_) => "rate_limited",
         };
-        self.audit(context, &trace, Some(name), label, self.platform.ticks() - start);
+        self.audit(
+            context,
+            &trace,
+            Some(name),
+            label,
+            self.platform.ticks() - start,
+        );
         match outcome {
             // Only a token can be traded for a better one, so nobody else learns that the tool exists.
             Outcome::Forbidden(_) if !context.caller.has_token() => Outcome::UnknownTool,
@@ -74,11 +80,10 @@ impl Server {
             return Outcome::Forbidden(tool.route.roles.clone());
         }
         // In a merge patch, null does not mean "not given": it clears the field.
-        let patch = tool
-            .route
-            .http
-            .as_ref()
-            .filter(|operation| operation.body.as_deref() == Some("application/merge-patch+json"));
+        let patch =
+            tool.route.http.as_ref().filter(|operation| {
+                operation.body.as_deref() == Some("application/merge-patch+json")
+            });
         let is_field = |name: &String| {
             patch
                 .and_then(|operation| operation.arguments.get(name))
@@ -89,8 +94,10 @@ impl Server {
             .filter(|(name, value)| value.is_null() && is_field(name))
             .map(|(name, _)| (name.clone(), Value::Null))
             .collect();
-        let checked =
-            tool.validator.check(&tool.definition["inputSchema"], arguments).map_err(Failure::Invalid);
+        let checked = tool
+            .validator
+            .check(&tool.definition["inputSchema"], arguments)
+            .map_err(Failure::Invalid);
         Outcome::Ran(checked.and_then(|arguments| match &tool.route.http {
             Some(operation) => gateway::call(
                 operation,
@@ -99,8 +106,11 @@ impl Server {
                 &*self.platform,
             ),
             None => {
-                let version = context.request.and_then(|request| request.parameter("version"));
-                self.built_in.call(name, arguments, &context.caller, version.as_deref())
+                let version = context
+                    .request
+                    .and_then(|request| request.parameter("version"));
+                self.built_in
+                    .call(name, arguments, &context.caller, version.as_deref())
             }
         }))
     }

@@ -8,7 +8,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 pub fn call(
     operation: &Operation,
@@ -23,12 +27,13 @@ pub fn call(
         " It may have acted all the same, so check before repeating the call."
     };
     let reply = platform.send_one(request, platform::API_TIME_LIMIT);
-    let reply = reply
-        .map_err(|error| Failure::Unavailable(format!("The API could not be used: {error}.{caution}")))?;
+    let reply = reply.map_err(|error| {
+        Failure::Unavailable(format!("The API could not be used: {error}.{caution}"))
+    })?;
     match (reply.status(), describe(operation, &reply)) {
-        (status, text) if !status.is_success() => {
-            Err(Failure::Unavailable(format!("The API answered {status}. {text}")))
-        }
+        (status, text) if !status.is_success() => Err(Failure::Unavailable(format!(
+            "The API answered {status}. {text}"
+        ))),
         (status, text) if text.is_empty() => {
             Ok(format!("The API answered {status}, with no content.").into())
         }
@@ -48,7 +53,11 @@ fn items(value: &Value) -> Vec<String> {
     match value {
         Value::Array(items) => items.iter().map(text).collect(),
         Value::Object(fields) => vec![
-            fields.iter().flat_map(|(name, value)| [name.clone(), text(value)]).collect::<Vec<_>>().join(","),
+            fields
+                .iter()
+                .flat_map(|(name, value)| [name.clone(), text(value)])
+                .collect::<Vec<_>>()
+                .join(","),
         ],
         _ => vec![text(value)],
     }
@@ -60,11 +69,15 @@ fn pairs(parameter: &Parameter, value: &Value) -> Vec<(String, String)> {
     match (value, &parameter.separator) {
         _ if parameter.json => vec![(name.clone(), value.to_string())],
         // Fields are spread only under the parameter's own name, so that they cannot pose as other parameters.
-        (Value::Object(fields), _) if parameter.deep => {
-            fields.iter().map(|(field, value)| (format!("{name}[{field}]"), text(value))).collect()
-        }
+        (Value::Object(fields), _) if parameter.deep => fields
+            .iter()
+            .map(|(field, value)| (format!("{name}[{field}]"), text(value)))
+            .collect(),
         (_, Some(separator)) => vec![(name.clone(), items(value).join(separator))],
-        (_, None) => items(value).into_iter().map(|item| (name.clone(), item)).collect(),
+        (_, None) => items(value)
+            .into_iter()
+            .map(|item| (name.clone(), item))
+            .collect(),
     }
 }
 
@@ -98,10 +111,13 @@ fn request(
         request = request.header("tracestate", state);
     }
     let mut path = operation.path.clone();
-    let (mut query, mut cookies, mut fields, mut whole) = (Vec::new(), Vec::new(), Vec::new(), None);
+    let (mut query, mut cookies, mut fields, mut whole) =
+        (Vec::new(), Vec::new(), Vec::new(), None);
     for (argument, value) in arguments {
-        let parameter =
-            operation.arguments.get(argument).ok_or_else(|| format!("Unknown argument `{argument}`."))?;
+        let parameter = operation
+            .arguments
+            .get(argument)
+            .ok_or_else(|| format!("Unknown argument `{argument}`."))?;
         match parameter.place {
             Place::Path => {
                 let value = items(value).join(",");
@@ -128,14 +144,23 @@ fn request(
         }
     }
     if path.contains('{') || has_dot_segment(&path) {
-        return Err("The path arguments must all be given, and cannot form a `.` or `..` segment.".into());
+        return Err(
+            "The path arguments must all be given, and cannot form a `.` or `..` segment.".into(),
+        );
     }
     if !cookies.is_empty() {
         request = request.header("cookie", form(&cookies, "; "));
     }
     let mut body = String::new();
-    let has_fields = operation.arguments.values().any(|parameter| parameter.place == Place::Field);
-    if let Some(media_type) = operation.body.as_deref().filter(|_| has_fields || whole.is_some()) {
+    let has_fields = operation
+        .arguments
+        .values()
+        .any(|parameter| parameter.place == Place::Field);
+    if let Some(media_type) = operation
+        .body
+        .as_deref()
+        .filter(|_| has_fields || whole.is_some())
+    {
         let (media_type, text) = encode_body(media_type, whole, &fields, platform);
         (request, body) = (request.header("content-type", media_type), text);
     }
@@ -149,7 +174,11 @@ fn request(
     } else {
         "?"
     };
-    let url = format!("{}{path}{mark}{}", operation.base_url.trim_end_matches('/'), form(&query, "&"));
+    let url = format!(
+        "{}{path}{mark}{}",
+        operation.base_url.trim_end_matches('/'),
+        form(&query, "&")
+    );
     request
         .uri(url)
         .body(body.into_bytes())
@@ -164,8 +193,14 @@ fn encode_body(
     platform: &dyn Platform,
 ) -> (String, String) {
     let form_pairs = || match whole.and_then(Value::as_object) {
-        Some(object) => object.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
-        None => fields.iter().flat_map(|(parameter, value)| pairs(parameter, value)).collect::<Vec<_>>(),
+        Some(object) => object
+            .iter()
+            .map(|(name, value)| (name.clone(), text(value)))
+            .collect(),
+        None => fields
+            .iter()
+            .flat_map(|(parameter, value)| pairs(parameter, value))
+            .collect::<Vec<_>>(),
     };
     let body = match (media_type, whole) {
         ("application/x-www-form-urlencoded", _) => form(&form_pairs(), "&"),
@@ -173,10 +208,15 @@ fn encode_body(
             let boundary = format!("{:016x}{:016x}", platform.random(), platform.random());
             let part = |(name, value): &(String, String)| {
                 let name = name.replace('"', "%22").replace(['\r', '\n'], "");
-                format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
+                format!(
+                    "--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n"
+                )
             };
             let parts: String = form_pairs().iter().map(part).collect();
-            return (format!("{media_type}; boundary={boundary}"), format!("{parts}--{boundary}--\r\n"));
+            return (
+                format!("{media_type}; boundary={boundary}"),
+                format!("{parts}--{boundary}--\r\n"),
+            );
         }
         (_, Some(whole)) if media_type.ends_with("json") => whole.to_string(),
         (_, Some(whole)) => text(whole),
@@ -195,7 +235,9 @@ fn describe(operation: &Operation, reply: &Incoming) -> String {
     let media_type = media_type.split(';').next().unwrap_or_default().trim();
     let is_text = media_type.is_empty()
         || media_type.starts_with("text/")
-        || ["json", "xml", "yaml", "urlencoded"].iter().any(|end| media_type.ends_with(end));
+        || ["json", "xml", "yaml", "urlencoded"]
+            .iter()
+            .any(|end| media_type.ends_with(end));
     let body_text = String::from_utf8_lossy(body);
     let mut text = match rewrite_json(&body_text, &operation.redact, tool::remove_invisible) {
         // What was created is often named only by its URL, the rest of which is an internal route.
@@ -203,15 +245,25 @@ fn describe(operation: &Operation, reply: &Incoming) -> String {
             .rsplit_once('/')
             .filter(|_| reply.status() == 201)
             .map_or(String::new(), |(_, id)| format!("Created: {id}")),
-        _ if !is_text || body.contains(&0) => format!("[Binary reply: {media_type}, {} bytes]", body.len()),
+        _ if !is_text || body.contains(&0) => {
+            format!("[Binary reply: {media_type}, {} bytes]", body.len())
+        }
         Some(json) => json,
         None if operation.redact.is_empty() => body_text.into(),
-        None => format!("[{} bytes of {media_type}, withheld because only JSON can be redacted]", body.len()),
+        None => format!(
+            "[{} bytes of {media_type}, withheld because only JSON can be redacted]",
+            body.len()
+        ),
     };
     if text.len() > operation.max_reply_bytes {
-        let (all, kept) = (text.len(), text.floor_char_boundary(operation.max_reply_bytes));
+        let (all, kept) = (
+            text.len(),
+            text.floor_char_boundary(operation.max_reply_bytes),
+        );
         text.truncate(kept);
-        text += &format!("\n[Cut at {kept} of {all} bytes. Narrow the request, or ask for a smaller page.]");
+        text += &format!(
+            "\n[Cut at {kept} of {all} bytes. Narrow the request, or ask for a smaller page.]"
+        );
     }
     text
 }
@@ -225,7 +277,10 @@ pub fn rewrite_json(json: &str, redacted: &[String], edit: impl Fn(&mut String))
         *rest = &rest[values.byte_offset()..];
         Some(value)
     }
-    let (mut rest, mut rewritten) = (json.trim_start_matches('\u{feff}'), String::with_capacity(json.len()));
+    let (mut rest, mut rewritten) = (
+        json.trim_start_matches('\u{feff}'),
+        String::with_capacity(json.len()),
+    );
     serde_json::from_str::<IgnoredAny>(rest).ok()?;
     loop {
         let (between, from_quote) = rest.split_at(rest.find('"').unwrap_or(rest.len()));

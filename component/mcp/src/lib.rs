@@ -69,7 +69,13 @@ impl Server {
         let listed = |definition: Value| {
             let name = catalog::name_of(&definition).to_owned();
             let route = catalog.routes.remove(&name).unwrap_or_default();
-            Listed { name, json: definition.to_string(), definition, route, validator: Validator::default() }
+            Listed {
+                name,
+                json: definition.to_string(),
+                definition,
+                route,
+                validator: Validator::default(),
+            }
         };
         let tools = catalog.tools.into_iter().map(listed).collect();
         Ok(Self {
@@ -83,7 +89,9 @@ impl Server {
     }
 
     fn visible_to<'a>(&'a self, caller: &'a auth::Caller) -> impl Iterator<Item = &'a Listed> {
-        self.tools.iter().filter(|tool| caller.has_any(&tool.route.roles))
+        self.tools
+            .iter()
+            .filter(|tool| caller.has_any(&tool.route.roles))
     }
 }
 

@@ -43,15 +43,24 @@ pub trait Platform {
     fn record(&self, entry: &str);
 
     fn send_one(&self, request: Outgoing, limit: Duration) -> Result<Incoming, NetError> {
-        self.send(vec![request], limit).pop().unwrap_or(Err(NetError::Timeout))
+        self.send(vec![request], limit)
+            .pop()
+            .unwrap_or(Err(NetError::Timeout))
     }
 }
 
 /// A reply's header, or the empty string.
 pub fn header<'a>(reply: &'a Incoming, name: &str) -> &'a str {
-    reply.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    reply
+        .headers()
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }
 
 pub fn user_agent() -> String {
-    format!("dotnet-docs-mcp/{} (a .NET documentation server for AI assistants)", crate::VERSION)
+    format!(
+        "dotnet-docs-mcp/{} (a .NET documentation server for AI assistants)",
+        crate::VERSION
+    )
 }

@@ -36,7 +36,11 @@ pub fn error(id: Option<&Value>, code: i32, message: &str) -> Value {
 }
 
 pub fn too_large() -> Value {
-    error(None, INVALID_REQUEST, &format!("The message is larger than {} MiB.", MAX_MESSAGE >> 20))
+    error(
+        None,
+        INVALID_REQUEST,
+        &format!("The message is larger than {} MiB.", MAX_MESSAGE >> 20),
+    )
 }
 
 pub(crate) fn parse(body: &[u8]) -> serde_json::Result<Value> {
@@ -46,25 +50,51 @@ pub(crate) fn parse(body: &[u8]) -> serde_json::Result<Value> {
 impl Server {
     /// Answers a line from a stdio client, who started the process and so has its rights.
     pub fn message(&self, line: &[u8]) -> Vec<u8> {
-        self.rpc(&Context { caller: Caller::owner(), request: None }, line).body
+        self.rpc(
+            &Context {
+                caller: Caller::owner(),
+                request: None,
+            },
+            line,
+        )
+        .body
     }
 
     pub(crate) fn rpc(&self, context: &Context, body: &[u8]) -> Response {
         let refuse = |code, message: &str| self.malformed(context, error(None, code, message));
         match parse(body) {
-            Err(cause) => refuse(PARSE_ERROR, &format!("The message is not valid JSON: {cause}.")),
+            Err(cause) => refuse(
+                PARSE_ERROR,
+                &format!("The message is not valid JSON: {cause}."),
+            ),
             Ok(Value::Array(batch)) => {
                 // Only one revision has batches, and a request with no version header is taken to be of it.
-                let is_unfit =
-                    context.header("mcp-protocol-version").is_some_and(|version| version != "2025-03-26")
-                        || batch.iter().any(|message| !message["params"]["_meta"][VERSION_KEY].is_null());
-                if is_unfit || batch.iter().any(|message| message["method"] == "initialize") {
+                let is_unfit = context
+                    .header("mcp-protocol-version")
+                    .is_some_and(|version| version != "2025-03-26")
+                    || batch
+                        .iter()
+                        .any(|message| !message["params"]["_meta"][VERSION_KEY].is_null());
+                if is_unfit
+                    || batch
+                        .iter()
+                        .any(|message| message["method"] == "initialize")
+                {
                     return refuse(INVALID_REQUEST, "These messages cannot be sent in a batch.");
                 } else if !(1..=MAX_BATCH).contains(&batch.len()) {
-                    return refuse(INVALID_REQUEST, &format!("A batch holds 1 to {MAX_BATCH} messages."));
+                    return refuse(
+                        INVALID_REQUEST,
+                        &format!("A batch holds 1 to {MAX_BATCH} messages."),
+                    );
                 }
-                let replies = batch.into_iter().map(|message| self.single(context, message).body);
-                match replies.filter(|reply| !reply.is_empty()).collect::<Vec<_>>().join(&b',') {
+                let replies = batch
+                    .into_iter()
+                    .map(|message| self.single(context, message).body);
+                match replies
+                    .filter(|reply| !reply.is_empty())
+                    .collect::<Vec<_>>()
+                    .join(&b',')
+                {
                     replies if replies.is_empty() => Response::empty(202),
                     replies => Response::json(200, [b"[", &replies[..], b"]"].concat()),
                 }
@@ -79,10 +109,20 @@ impl Server {
     }
 
     fn single(&self, context: &Context, mut message: Value) -> Response {
-        let mut params = message.get_mut("params").map(Value::take).unwrap_or_default();
-        let id = message.get("id").filter(|id| id.is_string() || id.is_i64() || id.is_u64());
+        let mut params = message
+            .get_mut("params")
+            .map(Value::take)
+            .unwrap_or_default();
+        let id = message
+            .get("id")
+            .filter(|id| id.is_string() || id.is_i64() || id.is_u64());
         let is_stray_reply = message.get("result").or(message.get("error")).is_some();
-        let (id, method) = match (id, message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0")) {
+        let (id, method) = match (
+            id,
+            message["method"]
+                .as_str()
+                .filter(|_| message["jsonrpc"] == "2.0"),
+        ) {
             (Some(id), Some(method)) => (id, method),
             (None, Some(_)) if message.get("id").is_none() => {
                 return match context
@@ -95,8 +135,7 @@ impl Server {
             }
             (_, None) if is_stray_reply => return Response::empty(202),
             _ => {
-                let advice =
-                    "A request needs `\"jsonrpc\": \"2.0\"`, a `method`, and a string or integer `id`.";
+                let advice = "A request needs `\"jsonrpc\": \"2.0\"`, a `method`, and a string or integer `id`.";
                 return self.malformed(context, error(id, INVALID_REQUEST, advice));
             }
         };
@@ -113,21 +152,29 @@ impl Server {
             return self.malformed(context, fault);
         }
 
-        let fail =
-            |status, code, message: &str| Response::json(status, error(Some(id), code, message).to_string());
+        let fail = |status, code, message: &str| {
+            Response::json(status, error(Some(id), code, message).to_string())
+        };
         // `fields` is the inside of the result object, so that the tool list is never serialised again.
         let reply = |fields: &str| {
             let modern = format_args!(
                 r#","resultType":"complete","_meta":{{"io.modelcontextprotocol/serverInfo":{{"name":"{SERVER_NAME}","version":"{VERSION}"}}}}"#
             );
             let modern = if is_modern { modern } else { format_args!("") };
-            Response::json(200, format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{{fields}{modern}}}}}"#))
+            Response::json(
+                200,
+                format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{{fields}{modern}}}}}"#),
+            )
         };
         let reply_with = |result: Value| {
             let object = result.to_string();
             reply(&object[1..object.len() - 1])
         };
-        let cache_scope = if self.settings.auth.is_on() { "private" } else { "public" };
+        let cache_scope = if self.settings.auth.is_on() {
+            "private"
+        } else {
+            "public"
+        };
         match (method, is_modern) {
             ("ping", false) => reply(""),
             ("initialize", false) => {
@@ -197,7 +244,10 @@ impl Server {
 
     fn introduce(&self, context: &Context, mut result: Value) -> Value {
         result["capabilities"] = json!({ "tools": { "listChanged": false } });
-        if self.visible_to(&context.caller).any(|tool| tool.route.http.is_none()) {
+        if self
+            .visible_to(&context.caller)
+            .any(|tool| tool.route.http.is_none())
+        {
             result["instructions"] = self.built_in.instructions().into();
         }
         result
@@ -221,7 +271,10 @@ fn unsupported(id: Option<&Value>, version: &str) -> Value {
 fn modern_fault(context: &Context, id: &Value, method: &str, params: &Value) -> Option<Value> {
     const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
     let meta = &params["_meta"];
-    let Some(version) = meta[VERSION_KEY].as_str().filter(|_| meta[CAPABILITIES_KEY].is_object()) else {
+    let Some(version) = meta[VERSION_KEY]
+        .as_str()
+        .filter(|_| meta[CAPABILITIES_KEY].is_object())
+    else {
         return Some(error(
             Some(id),
             INVALID_PARAMS,
@@ -232,15 +285,26 @@ fn modern_fault(context: &Context, id: &Value, method: &str, params: &Value) -> 
         let sent = context.request?.header(name);
         let encoded = sent.and_then(|sent| sent.strip_prefix("=?base64?")?.strip_suffix("?="));
         let matches = match encoded.filter(|_| name == "mcp-name") {
-            Some(encoded) => BASE64_STANDARD.decode(encoded).is_ok_and(|name| name == expected.as_bytes()),
+            Some(encoded) => BASE64_STANDARD
+                .decode(encoded)
+                .is_ok_and(|name| name == expected.as_bytes()),
             None => sent == Some(expected),
         };
         (!matches).then(|| {
-            error(Some(id), HEADER_MISMATCH, &format!("The `{name}` header must match the message."))
+            error(
+                Some(id),
+                HEADER_MISMATCH,
+                &format!("The `{name}` header must match the message."),
+            )
         })
     };
     mismatch("mcp-protocol-version", version)
         .or_else(|| (version != MODERN).then(|| unsupported(Some(id), version)))
         .or_else(|| mismatch("mcp-method", method))
-        .or_else(|| mismatch("mcp-name", params["name"].as_str().filter(|_| method == "tools/call")?))
+        .or_else(|| {
+            mismatch(
+                "mcp-name",
+                params["name"].as_str().filter(|_| method == "tools/call")?,
+            )
+        })
 }

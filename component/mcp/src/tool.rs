@@ -28,7 +28,10 @@ pub struct Reply {
 
 impl From<String> for Reply {
     fn from(text: String) -> Self {
-        Self { text, structured: None }
+        Self {
+            text,
+            structured: None,
+        }
     }
 }
 
@@ -74,8 +77,9 @@ pub fn sanitise(value: &mut Value) {
 
 pub fn remove_invisible(text: &mut String) {
     // Bytes are tested without a branch, which the compiler turns into SIMD.
-    let is_plain =
-        text.bytes().fold(true, |is_plain, byte| is_plain & ((b' '..0x7f).contains(&byte) | (byte == b'\n')));
+    let is_plain = text.bytes().fold(true, |is_plain, byte| {
+        is_plain & ((b' '..0x7f).contains(&byte) | (byte == b'\n'))
+    });
     if !is_plain && text.contains(is_invisible) {
         text.retain(|c| !is_invisible(c));
     }

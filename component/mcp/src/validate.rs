@@ -14,18 +14,34 @@ impl Validator {
     pub fn check(&self, schema: &Value, mut arguments: Arguments) -> Result<Arguments, String> {
         let none = Arguments::new();
         let properties = schema["properties"].as_object().unwrap_or(&none);
-        if let Some(unknown) = arguments.keys().find(|name| !properties.contains_key(*name)) {
+        if let Some(unknown) = arguments
+            .keys()
+            .find(|name| !properties.contains_key(*name))
+        {
             let known: Vec<_> = properties.keys().map(String::as_str).collect();
-            let known = if known.is_empty() { "no arguments".into() } else { known.join(", ") };
-            return Err(format!("Unknown argument `{unknown:.80}`. This tool takes: {known}."));
+            let known = if known.is_empty() {
+                "no arguments".into()
+            } else {
+                known.join(", ")
+            };
+            return Err(format!(
+                "Unknown argument `{unknown:.80}`. This tool takes: {known}."
+            ));
         }
         // Clients send null for "not given", and numbers and booleans as strings.
         arguments.retain(|_, value| !value.is_null());
-        let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut required = schema["required"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         if let Some(missing) = required.find(|name| !arguments.contains_key(*name)) {
             return Err(format!("The argument `{missing}` is required."));
         }
-        let mut is_settled = has_only(schema, &["type", "properties", "required", "additionalProperties"]);
+        let mut is_settled = has_only(
+            schema,
+            &["type", "properties", "required", "additionalProperties"],
+        );
         for (name, value) in &mut arguments {
             coerce(value, &properties[name]);
             is_settled &= plainly_fits(value, &properties[name]);
@@ -33,9 +49,16 @@ impl Validator {
         if is_settled {
             return Ok(arguments);
         }
-        let (schemas, index) = self.0.get_or_init(|| compile(schema)).as_ref().map_err(String::clone)?;
+        let (schemas, index) = self
+            .0
+            .get_or_init(|| compile(schema))
+            .as_ref()
+            .map_err(String::clone)?;
         schemas
-            .validate(&without_nulls(Value::Object(arguments.clone()), schema), *index)
+            .validate(
+                &without_nulls(Value::Object(arguments.clone()), schema),
+                *index,
+            )
             .map_err(|error| describe(&error))?;
         Ok(arguments)
     }
@@ -46,13 +69,21 @@ impl Validator {
 fn without_nulls(value: Value, schema: &Value) -> Value {
     match value {
         Value::Object(fields) => {
-            let kept = fields
-                .into_iter()
-                .filter(|(name, value)| !value.is_null() || schema["properties"].get(name).is_none());
-            kept.map(|(name, value)| (name.clone(), without_nulls(value, &schema["properties"][&name])))
-                .collect()
+            let kept = fields.into_iter().filter(|(name, value)| {
+                !value.is_null() || schema["properties"].get(name).is_none()
+            });
+            kept.map(|(name, value)| {
+                (
+                    name.clone(),
+                    without_nulls(value, &schema["properties"][&name]),
+                )
+            })
+            .collect()
         }
-        Value::Array(items) => items.into_iter().map(|item| without_nulls(item, &schema["items"])).collect(),
+        Value::Array(items) => items
+            .into_iter()
+            .map(|item| without_nulls(item, &schema["items"]))
+            .collect(),
         other => other,
     }
 }
@@ -64,7 +95,9 @@ pub fn compile(schema: &Value) -> Result<(boon::Schemas, boon::SchemaIndex), Str
     // No loader, so a `$ref` can reach nothing outside the schema.
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
     let invalid = |error| format!("The tool's input schema is not valid: {error:#}");
-    compiler.add_resource(NAME, schema.clone()).map_err(invalid)?;
+    compiler
+        .add_resource(NAME, schema.clone())
+        .map_err(invalid)?;
     let index = compiler.compile(NAME, &mut schemas).map_err(invalid)?;
     Ok((schemas, index))
 }
@@ -74,7 +107,10 @@ fn describe(error: &boon::ValidationError) -> String {
         Some(cause) => describe(cause),
         None => {
             let (place, fault) = (error.instance_location.to_string(), error.kind.to_string());
-            format!("The argument `{}` is not valid: {fault:.300}.", place.trim_start_matches('/'))
+            format!(
+                "The argument `{}` is not valid: {fault:.300}.",
+                place.trim_start_matches('/')
+            )
         }
     }
 }
@@ -82,7 +118,9 @@ fn describe(error: &boon::ValidationError) -> String {
 fn has_only(schema: &Value, keywords: &[&str]) -> bool {
     let is_known =
         |key: &String| keywords.contains(&key.as_str()) || key == "description" || key == "default";
-    schema.as_object().is_some_and(|schema| schema.keys().all(is_known))
+    schema
+        .as_object()
+        .is_some_and(|schema| schema.keys().all(is_known))
 }
 
 /// True only if the value certainly fits; anything else is left to the full validator.
@@ -113,7 +151,10 @@ fn coerce(value: &mut Value, schema: &Value) {
     }
     match (&*value, wanted) {
         (Value::Number(number), "integer") if number.is_f64() => {
-            if let Some(whole) = number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 9e15) {
+            if let Some(whole) = number
+                .as_f64()
+                .filter(|n| n.fract() == 0.0 && n.abs() < 9e15)
+            {
                 *value = (whole as i64).into();
             }
         }

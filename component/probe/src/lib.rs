@@ -23,7 +23,11 @@ fn leak_handles(count: usize) -> Vec<u8> {
 
 impl Guest for Probe {
     fn respond(request: Request) -> Response {
-        Response { status: 200, headers: Vec::new(), body: Self::message(request.body) }
+        Response {
+            status: 200,
+            headers: Vec::new(),
+            body: Self::message(request.body),
+        }
     }
 
     fn message(line: Vec<u8>) -> Vec<u8> {

@@ -46,7 +46,8 @@ impl Row {
     fn of<'a>(group: &str, asked: impl Iterator<Item = &'a Asked>) -> Self {
         let asked: Vec<_> = asked.collect();
         let scores = || asked.iter().filter_map(|asked| asked.scores);
-        let sum = |of: fn(&Asked) -> usize| asked.iter().map(|asked| of(asked)).sum::<usize>() as f64;
+        let sum =
+            |of: fn(&Asked) -> usize| asked.iter().map(|asked| of(asked)).sum::<usize>() as f64;
         let millis = |share| percentile(asked.iter().map(|asked| asked.answer.millis), share);
         Self {
             group: group.into(),
@@ -66,10 +67,20 @@ impl Row {
     fn cells(&self) -> Vec<String> {
         let scores = [self.ndcg, self.mrr, self.success]
             .map(|score| score.map_or("-".into(), |score| format!("{score:.3}")));
-        let shares = [self.out_of_scope, self.declined].map(|share| format!("{:.1}%", share * 100.0));
-        let costs =
-            [self.median_bytes.to_string(), format!("{:.1}", self.median_ms), format!("{:.1}", self.p95_ms)];
-        [&[self.group.clone(), self.queries.to_string()][..], &scores, &shares, &costs].concat()
+        let shares =
+            [self.out_of_scope, self.declined].map(|share| format!("{:.1}%", share * 100.0));
+        let costs = [
+            self.median_bytes.to_string(),
+            format!("{:.1}", self.median_ms),
+            format!("{:.1}", self.p95_ms),
+        ];
+        [
+            &[self.group.clone(), self.queries.to_string()][..],
+            &scores,
+            &shares,
+            &costs,
+        ]
+        .concat()
     }
 }
 
@@ -79,24 +90,44 @@ impl Report {
     }
 
     fn kinds(&self) -> BTreeSet<&str> {
-        self.listed().iter().map(|asked| asked.query.kind.as_str()).collect()
+        self.listed()
+            .iter()
+            .map(|asked| asked.query.kind.as_str())
+            .collect()
     }
 
     fn rows(&self) -> Vec<Row> {
-        let on_topic = || self.listed().iter().filter(|asked| asked.query.is_on_topic());
+        let on_topic = || {
+            self.listed()
+                .iter()
+                .filter(|asked| asked.query.is_on_topic())
+        };
         let mut rows: Vec<_> = self
             .kinds()
             .into_iter()
-            .map(|kind| Row::of(kind, self.listed().iter().filter(|asked| asked.query.kind == kind)))
+            .map(|kind| {
+                Row::of(
+                    kind,
+                    self.listed()
+                        .iter()
+                        .filter(|asked| asked.query.kind == kind),
+                )
+            })
             .collect();
-        for lang in on_topic().map(|asked| &asked.query.lang).collect::<BTreeSet<_>>() {
+        for lang in on_topic()
+            .map(|asked| &asked.query.lang)
+            .collect::<BTreeSet<_>>()
+        {
             rows.push(Row::of(
                 &format!("language {lang}"),
                 on_topic().filter(|asked| asked.query.lang == *lang),
             ));
         }
         rows.push(Row::of("all on topic", on_topic()));
-        rows.push(Row::of("generated, other passes", self.asked[self.listed..].iter()));
+        rows.push(Row::of(
+            "generated, other passes",
+            self.asked[self.listed..].iter(),
+        ));
         rows.retain(|row| row.queries > 0);
         rows
     }
@@ -117,7 +148,10 @@ impl Report {
             "p95 ms",
         ]
         .map(String::from);
-        [header.into()].into_iter().chain(self.rows().iter().map(Row::cells)).collect()
+        [header.into()]
+            .into_iter()
+            .chain(self.rows().iter().map(Row::cells))
+            .collect()
     }
 
     fn verdict(&self) -> String {
@@ -128,41 +162,71 @@ impl Report {
         };
         match self.faults.len() {
             0 => format!("PASS: {} calls, no fault.{unjudged}", self.asked.len()),
-            faults => format!("FAIL: {} calls, {faults} faults.{unjudged}", self.asked.len()),
+            faults => format!(
+                "FAIL: {} calls, {faults} faults.{unjudged}",
+                self.asked.len()
+            ),
         }
     }
 
     /// The queries that changed most, and then the faults.
     fn details(&self) -> Vec<String> {
-        let changed = self.comparison.iter().flat_map(|comparison| &comparison.changed).collect::<Vec<_>>();
-        let extremes =
-            changed.iter().enumerate().filter(|(at, _)| *at < MAX_LISTED || at + MAX_LISTED >= changed.len());
+        let changed = self
+            .comparison
+            .iter()
+            .flat_map(|comparison| &comparison.changed)
+            .collect::<Vec<_>>();
+        let extremes = changed
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| *at < MAX_LISTED || at + MAX_LISTED >= changed.len());
         let change = |(_, (id, old, new)): (usize, &&(String, f64, f64))| {
             let text = self
                 .listed()
                 .iter()
                 .find(|asked| asked.query.id == *id)
                 .map_or("", |asked| &asked.query.query);
-            format!("{} {old:.2} -> {new:.2} {id}: {text:.80}", if new < old { "worse " } else { "better" })
+            format!(
+                "{} {old:.2} -> {new:.2} {id}: {text:.80}",
+                if new < old { "worse " } else { "better" }
+            )
         };
         // Faults of every check are shown, however many one check has.
         let is_early = |(at, fault): &(usize, &Fault)| {
-            self.faults[..*at].iter().filter(|earlier| earlier.check == fault.check).take(MAX_LISTED).count()
+            self.faults[..*at]
+                .iter()
+                .filter(|earlier| earlier.check == fault.check)
+                .take(MAX_LISTED)
+                .count()
                 < MAX_LISTED
         };
         extremes
             .map(change)
-            .chain(self.faults.iter().enumerate().filter(is_early).map(|(_, fault)| describe(fault)))
+            .chain(
+                self.faults
+                    .iter()
+                    .enumerate()
+                    .filter(is_early)
+                    .map(|(_, fault)| describe(fault)),
+            )
             .collect()
     }
 }
 
-fn describe(Fault { check, detail, query }: &Fault) -> String {
+fn describe(
+    Fault {
+        check,
+        detail,
+        query,
+    }: &Fault,
+) -> String {
     format!(
         "{check}: {detail}{}",
         query
             .as_ref()
-            .map_or(String::new(), |(query, command)| format!("\n  query: {query}\n  again: {command}"))
+            .map_or(String::new(), |(query, command)| format!(
+                "\n  query: {query}\n  again: {command}"
+            ))
     )
 }
 
@@ -171,20 +235,34 @@ pub fn print(report: &Report, with_results: bool) -> std::io::Result<()> {
     writeln!(out, "{}.\n", report.title)?;
     let width = |column: usize| table.iter().map(|row| row[column].len()).max().unwrap_or(0);
     for row in &table {
-        let rest: String =
-            (1..row.len()).map(|column| format!("  {:>1$}", row[column], width(column))).collect();
+        let rest: String = (1..row.len())
+            .map(|column| format!("  {:>1$}", row[column], width(column)))
+            .collect();
         writeln!(out, "{:1$}{rest}", row[0], width(0))?;
     }
     writeln!(out)?;
     for asked in report.asked.iter().filter(|_| with_results) {
-        writeln!(out, "{}, `{}`:\n  {}", asked.pass, asked.query.query, asked.pages.join("\n  "))?;
+        writeln!(
+            out,
+            "{}, `{}`:\n  {}",
+            asked.pass,
+            asked.query.query,
+            asked.pages.join("\n  ")
+        )?;
     }
-    let lines =
-        report.comparison.iter().map(ToString::to_string).chain(report.details()).chain([report.verdict()]);
+    let lines = report
+        .comparison
+        .iter()
+        .map(ToString::to_string)
+        .chain(report.details())
+        .chain([report.verdict()]);
     writeln!(
         out,
         "{}",
-        lines.collect::<Vec<_>>().join("\n").replace(|c: char| c.is_control() && c != '\n', " ")
+        lines
+            .collect::<Vec<_>>()
+            .join("\n")
+            .replace(|c: char| c.is_control() && c != '\n', " ")
     )
 }
 
@@ -203,11 +281,14 @@ pub fn write(report: &Report, folder: &Path) -> std::io::Result<()> {
     let (mut run, mut qrels) = (String::new(), String::new());
     for Asked { query, pages, .. } in report.listed() {
         let word = |page: &str| page.replace(char::is_whitespace, "%20");
-        run.extend(
-            (1..)
-                .zip(pages)
-                .map(|(rank, page)| format!("{} Q0 {} {rank} {} eval\n", query.id, word(page), 1000 - rank)),
-        );
+        run.extend((1..).zip(pages).map(|(rank, page)| {
+            format!(
+                "{} Q0 {} {rank} {} eval\n",
+                query.id,
+                word(page),
+                1000 - rank
+            )
+        }));
         qrels.extend(
             measures::judgements(query)
                 .iter()
@@ -224,16 +305,27 @@ pub fn write(report: &Report, folder: &Path) -> std::io::Result<()> {
         ("summary.md", markdown(report)),
         ("report.html", html::page(report, &shown)),
     ];
-    files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
+    files
+        .iter()
+        .try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
 }
 
 /// A test for each listed query, and one for all else.
 fn junit(report: &Report) -> String {
-    let text = |text: &str| escape(&text.replace(|c: char| c.is_control() && c != '\n', " ")).into_owned();
+    let text =
+        |text: &str| escape(&text.replace(|c: char| c.is_control() && c != '\n', " ")).into_owned();
     let case = |class: &str, name: &str, faults: Vec<&Fault>| {
-        let described: Vec<_> = faults.iter().take(100).map(|fault| describe(fault)).collect();
+        let described: Vec<_> = faults
+            .iter()
+            .take(100)
+            .map(|fault| describe(fault))
+            .collect();
         let failure = faults.first().map(|first| {
-            format!(r#"<failure message="{}">{}</failure>"#, text(&first.detail), text(&described.join("\n")))
+            format!(
+                r#"<failure message="{}">{}</failure>"#,
+                text(&first.detail),
+                text(&described.join("\n"))
+            )
         });
         (
             failure.is_some(),
@@ -260,9 +352,18 @@ fn junit(report: &Report) -> String {
     cases.push(case(
         "run",
         "generated queries, other passes and the run as a whole",
-        of_run.chain(report.asked[report.listed..].iter().flat_map(|asked| &asked.faults)).collect(),
+        of_run
+            .chain(
+                report.asked[report.listed..]
+                    .iter()
+                    .flat_map(|asked| &asked.faults),
+            )
+            .collect(),
     ));
-    let (tests, failures) = (cases.len(), cases.iter().filter(|(failed, _)| *failed).count());
+    let (tests, failures) = (
+        cases.len(),
+        cases.iter().filter(|(failed, _)| *failed).count(),
+    );
     let cases: String = cases.into_iter().map(|(_, case)| case).collect();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"eval\" tests=\"{tests}\" failures=\"{failures}\">\n{cases}</testsuite>\n"
@@ -271,9 +372,13 @@ fn junit(report: &Report) -> String {
 
 fn markdown(report: &Report) -> String {
     let text = |text: &str| html_escape::encode_text(text).replace(['|', '`', '[', '*', '@'], " ");
-    let (table, line) = (report.table(), |row: &Vec<String>| format!("| {} |\n", row.join(" | ")));
-    let rows: String =
-        table[1..].iter().map(|row| line(&row.iter().map(|cell| text(cell)).collect())).collect();
+    let (table, line) = (report.table(), |row: &Vec<String>| {
+        format!("| {} |\n", row.join(" | "))
+    });
+    let rows: String = table[1..]
+        .iter()
+        .map(|row| line(&row.iter().map(|cell| text(cell)).collect()))
+        .collect();
     let mut page = format!(
         "### {}\n\n{}.\n\n{}|---|{}\n{rows}",
         report.verdict(),
@@ -281,7 +386,12 @@ fn markdown(report: &Report) -> String {
         line(&table[0]),
         "---:|".repeat(table[0].len() - 1)
     );
-    page.extend(report.comparison.iter().map(|comparison| format!("\n{comparison}\n")));
+    page.extend(
+        report
+            .comparison
+            .iter()
+            .map(|comparison| format!("\n{comparison}\n")),
+    );
     // Indented, so that a query's text is never Markdown.
     page + "\n"
         + &report

@@ -37,7 +37,11 @@ fn access(flags: u32) -> Option<&'static str> {
 }
 
 fn words<const N: usize>(words: [&str; N]) -> String {
-    words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    words
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn when(holds: bool, word: &str) -> &str {
@@ -55,41 +59,56 @@ struct Declaring<'a> {
 
 pub fn entries<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Vec<Entry> {
     let own = (TableId::TypeDef, definition.rid);
-    let nesting: Vec<_> =
-        std::iter::successors(Some(definition.rid), |inner| metadata.enclosing.get(inner).copied())
-            .take(16)
-            .collect();
+    let nesting: Vec<_> = std::iter::successors(Some(definition.rid), |inner| {
+        metadata.enclosing.get(inner).copied()
+    })
+    .take(16)
+    .collect();
     let visibility = |number: &u32| match metadata.get::<TypeDefRaw>(*number)?.flags & 7 {
         1 | 2 => Some("public"),
         4 | 7 => Some("protected"),
         _ => None,
     };
     let name = metadata.type_name(own);
-    let Some(access) = visibility(&definition.rid)
-        .filter(|_| nesting.iter().all(|number| visibility(number).is_some()) && !name.id().contains('<'))
-    else {
+    let Some(access) = visibility(&definition.rid).filter(|_| {
+        nesting.iter().all(|number| visibility(number).is_some()) && !name.id().contains('<')
+    }) else {
         return Vec::new();
     };
     let nullable = nesting.iter().find_map(|&number| {
-        metadata.attribute((TableId::TypeDef, number), "NullableContext")?.first().copied()
+        metadata
+            .attribute((TableId::TypeDef, number), "NullableContext")?
+            .first()
+            .copied()
     });
     let generics = metadata.generics.get(&own).map_or(&[][..], Vec::as_slice);
     let context = Context {
         metadata,
-        type_parameters: generics.iter().map(|generic| metadata.text(generic.name)).collect(),
+        type_parameters: generics
+            .iter()
+            .map(|generic| metadata.text(generic.name))
+            .collect(),
         method_parameters: Vec::new(),
         nullable: nullable.unwrap_or(0),
     };
 
     let base = (definition.extends.row != 0).then(|| context.at(row(&definition.extends)));
-    let kind = match base.as_ref().map(|base| context.definition(base)).as_deref() {
+    let kind = match base
+        .as_ref()
+        .map(|base| context.definition(base))
+        .as_deref()
+    {
         _ if definition.flags & 0x20 != 0 => "interface",
         Some("System.Enum") => "enum",
         Some("System.ValueType") if name.id() != "System.Enum" => "struct",
         Some("System.MulticastDelegate") => "delegate",
         _ => "class",
     };
-    let plain: Vec<_> = context.type_parameters.iter().map(ToString::to_string).collect();
+    let plain: Vec<_> = context
+        .type_parameters
+        .iter()
+        .map(ToString::to_string)
+        .collect();
     let head = Head {
         id: name.id(),
         namespace: name.namespace.clone(),
@@ -100,43 +119,81 @@ pub fn entries<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Vec<E
     let varied: Vec<_> = generics
         .iter()
         .map(|generic| {
-            words([["", "out", "in", ""][generic.flags as usize & 3], metadata.text(generic.name)])
+            words([
+                ["", "out", "in", ""][generic.flags as usize & 3],
+                metadata.text(generic.name),
+            ])
         })
         .collect();
-    let declared_name = applied(&name, &varied, CSHARP).rsplit('.').next().unwrap_or_default().to_owned();
+    let declared_name = applied(&name, &varied, CSHARP)
+        .rsplit('.')
+        .next()
+        .unwrap_or_default()
+        .to_owned();
     let inherited = nesting
         .get(1)
         .and_then(|&outer| metadata.generics.get(&(TableId::TypeDef, outer)))
         .map_or(0, Vec::len);
     let constraints = constraints(&context, generics.get(inherited..).unwrap_or_default());
 
-    let is_visible = |implemented: &&InterfaceImplRaw| match context.at(row(&implemented.interface)) {
-        Type::Class(token) if row_of(token).0 == TableId::TypeDef => visibility(&token.row()).is_some(),
+    let is_visible = |implemented: &&InterfaceImplRaw| match context.at(row(&implemented.interface))
+    {
+        Type::Class(token) if row_of(token).0 == TableId::TypeDef => {
+            visibility(&token.row()).is_some()
+        }
         _ => true,
     };
-    let interfaces = metadata.interfaces.get(&definition.rid).into_iter().flatten().filter(is_visible);
+    let interfaces = metadata
+        .interfaces
+        .get(&definition.rid)
+        .into_iter()
+        .flatten()
+        .filter(is_visible);
     let interfaces = interfaces.map(|implemented| {
-        (context.at(row(&implemented.interface)), (TableId::InterfaceImpl, implemented.rid))
+        (
+            context.at(row(&implemented.interface)),
+            (TableId::InterfaceImpl, implemented.rid),
+        )
     });
-    let supertypes: Vec<_> = base.map(|base| (base, own)).into_iter().chain(interfaces).collect();
-    let mut bases: Vec<_> = supertypes.iter().map(|(of, _)| context.definition(of)).collect();
+    let supertypes: Vec<_> = base
+        .map(|base| (base, own))
+        .into_iter()
+        .chain(interfaces)
+        .collect();
+    let mut bases: Vec<_> = supertypes
+        .iter()
+        .map(|(of, _)| context.definition(of))
+        .collect();
     let is_implied = |id: &String| matches!(id.as_str(), "System.Object" | "System.ValueType");
     let listed = supertypes
         .iter()
         .zip(&bases)
         .filter(|(_, id)| !is_implied(id))
-        .map(|((of, owner), _)| context.csharp(of, Some(*owner)).trim_end_matches('?').to_owned());
+        .map(|((of, owner), _)| {
+            context
+                .csharp(of, Some(*owner))
+                .trim_end_matches('?')
+                .to_owned()
+        });
     let mut listed = listed.collect::<Vec<_>>().join(", ");
     bases.extend((kind == "interface").then(|| "System.Object".into()));
 
     let fields = metadata
-        .list(definition.rid, TableId::Field, |of: TypeDefRaw| of.field_list)
+        .list(definition.rid, TableId::Field, |of: TypeDefRaw| {
+            of.field_list
+        })
         .filter_map(|number| metadata.get::<FieldRaw>(number));
     let methods = metadata
-        .list(definition.rid, TableId::MethodDef, |of: TypeDefRaw| of.method_list)
+        .list(definition.rid, TableId::MethodDef, |of: TypeDefRaw| {
+            of.method_list
+        })
         .filter_map(|number| metadata.get::<MethodDefRaw>(number));
-    let mut declaring =
-        Declaring { context, head: head.clone(), entries: Vec::new(), places: Default::default() };
+    let mut declaring = Declaring {
+        context,
+        head: head.clone(),
+        entries: Vec::new(),
+        places: Default::default(),
+    };
     let modifiers = match (kind, definition.flags & 0x180) {
         ("class", 0x180) => "static".into(),
         ("class", 0x80) => "abstract".into(),
@@ -151,9 +208,16 @@ pub fn entries<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Vec<E
             .into_iter()
             .find(|method| metadata.text(method.name) == "Invoke")
             .and_then(|method| declaring.read(&method));
-        let (returns, parameters) =
-            invoke.map(|invoke| (invoke.returns, invoke.parameters.join(", "))).unwrap_or_default();
-        words([access, kind, &returns, &format!("{declared_name}({parameters})"), &constraints])
+        let (returns, parameters) = invoke
+            .map(|invoke| (invoke.returns, invoke.parameters.join(", ")))
+            .unwrap_or_default();
+        words([
+            access,
+            kind,
+            &returns,
+            &format!("{declared_name}({parameters})"),
+            &constraints,
+        ])
     } else {
         if kind == "enum" {
             let underlying = fields
@@ -198,7 +262,12 @@ pub fn entries<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Vec<E
         obsolete: obsolete(metadata, own),
         ..Overload::default()
     };
-    declaring.entries.push(Entry { head, overloads: vec![overload], bases, ..Entry::default() });
+    declaring.entries.push(Entry {
+        head,
+        overloads: vec![overload],
+        bases,
+        ..Entry::default()
+    });
     declaring.entries
 }
 
@@ -218,16 +287,35 @@ struct Method<'a> {
 }
 
 impl<'a> Declaring<'a> {
-    fn add(&mut self, name: &str, kind: &str, of: Row, doc_id: String, signature: String) -> &mut Entry {
+    fn add(
+        &mut self,
+        name: &str,
+        kind: &str,
+        of: Row,
+        doc_id: String,
+        signature: String,
+    ) -> &mut Entry {
         let id = format!("{}.{name}", self.head.id);
         let at = *self.places.entry(name.into()).or_insert_with(|| {
             let name = format!(
                 "{}.{}",
                 self.head.name,
-                if kind == "constructor" { index::doc_id::display(&self.head.id, 1) } else { name.into() }
+                if kind == "constructor" {
+                    index::doc_id::display(&self.head.id, 1)
+                } else {
+                    name.into()
+                }
             );
-            let head = Head { id, name, kind: kind.into(), ..self.head.clone() };
-            self.entries.push(Entry { head, ..Entry::default() });
+            let head = Head {
+                id,
+                name,
+                kind: kind.into(),
+                ..self.head.clone()
+            };
+            self.entries.push(Entry {
+                head,
+                ..Entry::default()
+            });
             self.entries.len() - 1
         });
         self.entries[at].overloads.push(Overload {
@@ -258,7 +346,12 @@ impl<'a> Declaring<'a> {
             ..self.context.clone()
         };
         let (returns, parameters) = parameters::spell(&context, method.rid, &signature);
-        Some(Method { context, signature, returns, parameters })
+        Some(Method {
+            context,
+            signature,
+            returns,
+            parameters,
+        })
     }
 
     fn modifiers(&self, method: &MethodDefRaw) -> Option<String> {
@@ -282,7 +375,10 @@ impl<'a> Declaring<'a> {
                 }
             }
         };
-        let is_readonly = self.context.metadata.has((TableId::MethodDef, method.rid), "IsReadOnly");
+        let is_readonly = self
+            .context
+            .metadata
+            .has((TableId::MethodDef, method.rid), "IsReadOnly");
         Some(words([
             access(method.flags)?,
             when(has(STATIC), "static"),
@@ -293,12 +389,24 @@ impl<'a> Declaring<'a> {
 
     fn method(&mut self, method: &MethodDefRaw) -> Option<()> {
         let (metadata, own) = (self.context.metadata, (TableId::MethodDef, method.rid));
-        let (name, modifiers) = (metadata.text(method.name).replace('.', "#"), self.modifiers(method)?);
-        let operator = name.strip_prefix("op_").filter(|_| method.flags & SPECIAL_NAME != 0);
-        if name.contains('<') || (method.flags & SPECIAL_NAME != 0 && name != "#ctor" && operator.is_none()) {
+        let (name, modifiers) = (
+            metadata.text(method.name).replace('.', "#"),
+            self.modifiers(method)?,
+        );
+        let operator = name
+            .strip_prefix("op_")
+            .filter(|_| method.flags & SPECIAL_NAME != 0);
+        if name.contains('<')
+            || (method.flags & SPECIAL_NAME != 0 && name != "#ctor" && operator.is_none())
+        {
             return None;
         }
-        let Method { context, signature, returns, mut parameters } = self.read(method)?;
+        let Method {
+            context,
+            signature,
+            returns,
+            mut parameters,
+        } = self.read(method)?;
         let extended = signature
             .params
             .first()
@@ -309,13 +417,15 @@ impl<'a> Declaring<'a> {
             .take(usize::from(extended.is_some()))
             .for_each(|first| first.insert_str(0, "this "));
         let (checked, operator) = operator.map_or(("", None), |name| {
-            name.strip_prefix("Checked").map_or(("", Some(name)), |name| ("checked", Some(name)))
+            name.strip_prefix("Checked")
+                .map_or(("", Some(name)), |name| ("checked", Some(name)))
         });
         let mut doc_id = format!("M:{}.{name}", self.head.id);
         let (kind, start) = match operator {
-            Some(conversion @ ("Implicit" | "Explicit")) => {
-                ("operator", words([&conversion.to_lowercase(), "operator", checked, &returns]))
-            }
+            Some(conversion @ ("Implicit" | "Explicit")) => (
+                "operator",
+                words([&conversion.to_lowercase(), "operator", checked, &returns]),
+            ),
             Some(operator) => {
                 let plain = operator.trim_end_matches("Assignment");
                 let symbol = OPERATORS
@@ -323,26 +433,39 @@ impl<'a> Declaring<'a> {
                     .find(|(name, _)| *name == plain)
                     .map_or(plain.to_lowercase(), |(_, symbol)| (*symbol).into());
                 let assigns = when(plain != operator && !plain.ends_with("crement"), "=");
-                ("operator", words([&returns, "operator", checked, &(symbol + assigns)]))
+                (
+                    "operator",
+                    words([&returns, "operator", checked, &(symbol + assigns)]),
+                )
             }
             None if name == "#ctor" => ("constructor", index::doc_id::display(&self.head.id, 1)),
             None if context.method_parameters.is_empty() => ("method", format!("{returns} {name}")),
             None => {
                 doc_id += &format!("``{}", context.method_parameters.len());
-                ("method", format!("{returns} {name}<{}>", context.method_parameters.join(", ")))
+                (
+                    "method",
+                    format!("{returns} {name}<{}>", context.method_parameters.join(", ")),
+                )
             }
         };
         doc_id += &context.doc_id_list(&signature.params);
         if matches!(operator, Some("Implicit" | "Explicit")) {
             doc_id += &format!("~{}", context.doc_id(&signature.return_type.base));
         }
-        let constraints = constraints(&context, metadata.generics.get(&own).map_or(&[], Vec::as_slice));
+        let constraints = constraints(
+            &context,
+            metadata.generics.get(&own).map_or(&[], Vec::as_slice),
+        );
         let entry = self.add(
             &name,
             kind,
             own,
             doc_id,
-            words([&modifiers, &format!("{start}({})", parameters.join(", ")), &constraints]),
+            words([
+                &modifiers,
+                &format!("{start}({})", parameters.join(", ")),
+                &constraints,
+            ]),
         );
         for extended in extended.into_iter().flatten() {
             if !entry.head.extends.contains(&extended) {
@@ -356,30 +479,56 @@ impl<'a> Declaring<'a> {
     fn accessors(&self, of: Row) -> Option<Vec<(u32, MethodDefRaw)>> {
         let metadata = self.context.metadata;
         let all = metadata.accessors.get(&of)?.iter().filter_map(|accessor| {
-            Some((accessor.semantics, metadata.get::<MethodDefRaw>(accessor.method)?))
+            Some((
+                accessor.semantics,
+                metadata.get::<MethodDefRaw>(accessor.method)?,
+            ))
         });
-        let mut usable: Vec<_> = all.filter(|(_, method)| access(method.flags).is_some()).collect();
-        usable.sort_by_key(|(semantics, method)| (access(method.flags) != Some("public"), *semantics != 2));
+        let mut usable: Vec<_> = all
+            .filter(|(_, method)| access(method.flags).is_some())
+            .collect();
+        usable.sort_by_key(|(semantics, method)| {
+            (access(method.flags) != Some("public"), *semantics != 2)
+        });
         Some(usable).filter(|usable| !usable.is_empty())
     }
 
     fn property(&mut self, number: u32) -> Option<()> {
         let (metadata, own) = (self.context.metadata, (TableId::Property, number));
-        let (property, mut accessors) = (metadata.get::<PropertyRaw>(number)?, self.accessors(own)?);
+        let (property, mut accessors) =
+            (metadata.get::<PropertyRaw>(number)?, self.accessors(own)?);
         let (name, main) = (metadata.text(property.name), accessors[0].1.clone());
-        let Method { signature, returns, mut parameters, .. } = self.read(&main)?;
+        let Method {
+            signature,
+            returns,
+            mut parameters,
+            ..
+        } = self.read(&main)?;
         let is_getter = accessors[0].0 == 2;
-        let indexes = &signature.params[..signature.params.len().checked_sub(usize::from(!is_getter))?];
-        let type_name =
-            if is_getter { returns } else { self.context.csharp(&signature.params.last()?.base, Some(own)) };
+        let indexes = &signature.params[..signature
+            .params
+            .len()
+            .checked_sub(usize::from(!is_getter))?];
+        let type_name = if is_getter {
+            returns
+        } else {
+            self.context
+                .csharp(&signature.params.last()?.base, Some(own))
+        };
         parameters.truncate(indexes.len());
         accessors.sort_by_key(|(semantics, _)| *semantics != 2);
         let accessor = |(semantics, method): &(u32, MethodDefRaw)| {
             let is_init = || {
                 self.read(method).is_some_and(|setter| {
-                    setter.signature.return_type.modifiers.iter().any(|modifier| {
-                        metadata.type_name(row_of(modifier.modifier_type)).parts == ["IsExternalInit"]
-                    })
+                    setter
+                        .signature
+                        .return_type
+                        .modifiers
+                        .iter()
+                        .any(|modifier| {
+                            metadata.type_name(row_of(modifier.modifier_type)).parts
+                                == ["IsExternalInit"]
+                        })
                 })
             };
             words([
@@ -394,11 +543,17 @@ impl<'a> Declaring<'a> {
             ])
         };
         let body = accessors.iter().map(accessor).collect::<Vec<_>>().join(" ");
-        let shown =
-            if parameters.is_empty() { name.into() } else { format!("this[{}]", parameters.join(", ")) };
-        let is_readonly =
-            accessors.iter().all(|(_, method)| metadata.has((TableId::MethodDef, method.rid), "IsReadOnly"));
-        let modifiers = self.modifiers(&main)?.replace(" readonly", when(is_readonly, " readonly"));
+        let shown = if parameters.is_empty() {
+            name.into()
+        } else {
+            format!("this[{}]", parameters.join(", "))
+        };
+        let is_readonly = accessors
+            .iter()
+            .all(|(_, method)| metadata.has((TableId::MethodDef, method.rid), "IsReadOnly"));
+        let modifiers = self
+            .modifiers(&main)?
+            .replace(" readonly", when(is_readonly, " readonly"));
         let declaration = words([
             &modifiers,
             when(metadata.has(own, "RequiredMember"), "required"),
@@ -412,7 +567,11 @@ impl<'a> Declaring<'a> {
             name,
             "property",
             own,
-            format!("P:{}.{name}{}", self.head.id, self.context.doc_id_list(indexes)),
+            format!(
+                "P:{}.{name}{}",
+                self.head.id,
+                self.context.doc_id_list(indexes)
+            ),
             declaration,
         );
         Some(())
@@ -423,10 +582,22 @@ impl<'a> Declaring<'a> {
         let event = metadata.get::<EventRaw>(number)?;
         let (name, type_name) = (
             metadata.text(event.name),
-            self.context.csharp(&self.context.at(row(&event.event_type)), Some(own)),
+            self.context
+                .csharp(&self.context.at(row(&event.event_type)), Some(own)),
         );
-        let declaration = words([&self.modifiers(&self.accessors(own)?[0].1)?, "event", &type_name, name]);
-        self.add(name, "event", own, format!("E:{}.{name}", self.head.id), declaration);
+        let declaration = words([
+            &self.modifiers(&self.accessors(own)?[0].1)?,
+            "event",
+            &type_name,
+            name,
+        ]);
+        self.add(
+            name,
+            "event",
+            own,
+            format!("E:{}.{name}", self.head.id),
+            declaration,
+        );
         Some(())
     }
 
@@ -462,7 +633,13 @@ impl<'a> Declaring<'a> {
                 ]),
             )
         };
-        self.add(name, kind, own, format!("F:{}.{name}", self.head.id), declaration);
+        self.add(
+            name,
+            kind,
+            own,
+            format!("F:{}.{name}", self.head.id),
+            declaration,
+        );
         Some(())
     }
 }

@@ -24,7 +24,9 @@ pub struct TypeName {
 
 impl TypeName {
     pub fn id(&self) -> String {
-        format!("{}.{}", self.namespace, self.parts.join(".")).trim_start_matches('.').into()
+        format!("{}.{}", self.namespace, self.parts.join("."))
+            .trim_start_matches('.')
+            .into()
     }
 }
 
@@ -68,16 +70,21 @@ pub struct Metadata<'a> {
 pub fn entries(bytes: Vec<u8>) -> Result<Vec<Entry>, String> {
     let view = CilAssemblyView::from_mem_with_validation(bytes, ValidationConfig::disabled());
     let view = view.map_err(|error| format!("it is not a .NET assembly ({error})"))?;
-    let (Some(tables), Some(strings), Some(blobs)) = (view.tables(), view.strings(), view.blobs()) else {
+    let (Some(tables), Some(strings), Some(blobs)) = (view.tables(), view.strings(), view.blobs())
+    else {
         return Ok(Vec::new());
     };
     let metadata = Metadata::new(tables, strings, blobs);
-    let assembly = metadata.get::<AssemblyRaw>(1).map_or("", |assembly| metadata.text(assembly.name));
+    let assembly = metadata
+        .get::<AssemblyRaw>(1)
+        .map_or("", |assembly| metadata.text(assembly.name));
     let mut entries: Vec<_> = metadata
         .all::<TypeDefRaw>()
         .flat_map(|definition| declare::entries(&metadata, &definition))
         .collect();
-    entries.iter_mut().for_each(|entry| entry.assembly = assembly.into());
+    entries
+        .iter_mut()
+        .for_each(|entry| entry.assembly = assembly.into());
     Ok(entries)
 }
 
@@ -119,25 +126,42 @@ impl<'a> Metadata<'a> {
         };
         own.constants = grouped(own.all(), |constant: &ConstantRaw| row(&constant.parent));
         own.generics = grouped(own.all(), |generic: &GenericParamRaw| row(&generic.owner));
-        own.constraints = grouped(own.all(), |constraint: &GenericParamConstraintRaw| constraint.owner);
+        own.constraints = grouped(own.all(), |constraint: &GenericParamConstraintRaw| {
+            constraint.owner
+        });
         own.interfaces = grouped(own.all(), |interface: &InterfaceImplRaw| interface.class);
-        own.accessors = grouped(own.all(), |accessor: &MethodSemanticsRaw| row(&accessor.association));
-        own.enclosing =
-            own.all::<NestedClassRaw>().map(|nested| (nested.nested_class, nested.enclosing_class)).collect();
+        own.accessors = grouped(own.all(), |accessor: &MethodSemanticsRaw| {
+            row(&accessor.association)
+        });
+        own.enclosing = own
+            .all::<NestedClassRaw>()
+            .map(|nested| (nested.nested_class, nested.enclosing_class))
+            .collect();
         own.properties = own
             .all::<PropertyMapRaw>()
             .map(|map| {
-                (map.parent, own.list(map.rid, TableId::Property, |map: PropertyMapRaw| map.property_list))
+                (
+                    map.parent,
+                    own.list(map.rid, TableId::Property, |map: PropertyMapRaw| {
+                        map.property_list
+                    }),
+                )
             })
             .collect();
         own.events = own
             .all::<EventMapRaw>()
-            .map(|map| (map.parent, own.list(map.rid, TableId::Event, |map: EventMapRaw| map.event_list)))
+            .map(|map| {
+                (
+                    map.parent,
+                    own.list(map.rid, TableId::Event, |map: EventMapRaw| map.event_list),
+                )
+            })
             .collect();
         let types: Vec<_> = own.all::<TypeDefRaw>().collect();
         for attribute in own.all::<CustomAttributeRaw>() {
             let declaring = match row(&attribute.constructor) {
-                (TableId::MethodDef, method) => types[..types.partition_point(|of| of.method_list <= method)]
+                (TableId::MethodDef, method) => types
+                    [..types.partition_point(|of| of.method_list <= method)]
                     .last()
                     .map(|of| of.type_name),
                 (_, member) => own
@@ -146,9 +170,15 @@ impl<'a> Metadata<'a> {
                     .and_then(|member| own.get::<TypeRefRaw>(member.class.row))
                     .map(|of| of.type_name),
             };
-            let found =
-                (own.text(declaring.unwrap_or(0)).trim_end_matches("Attribute"), own.blob(attribute.value));
-            own.attributes.entry(row(&attribute.parent)).or_default().push(found);
+            let found = (
+                own.text(declaring.unwrap_or(0))
+                    .trim_end_matches("Attribute"),
+                own.blob(attribute.value),
+            );
+            own.attributes
+                .entry(row(&attribute.parent))
+                .or_default()
+                .push(found);
         }
         own
     }
@@ -163,7 +193,12 @@ impl<'a> Metadata<'a> {
     }
 
     /// The rows of `table` that a row owns: from its own `start` to the next row's.
-    pub fn list<T: Table + 'a>(&self, owner: u32, table: TableId, start: impl Fn(T) -> u32) -> Range<u32> {
+    pub fn list<T: Table + 'a>(
+        &self,
+        owner: u32,
+        table: TableId,
+        start: impl Fn(T) -> u32,
+    ) -> Range<u32> {
         let end = self.tables.table_row_count(table) + 1;
         let start_of = |number| self.get::<T>(number).map_or(end, &start).min(end);
         start_of(owner)..start_of(owner + 1)
@@ -202,12 +237,18 @@ impl<'a> Metadata<'a> {
                         self.enclosing.get(&number).map(|&outer| (of.0, outer)),
                     )
                 }),
-                (TableId::TypeRef, number) => self
-                    .get::<TypeRefRaw>(number)
-                    .map(|own| (own.type_name, own.type_namespace, Some(row(&own.resolution_scope)))),
+                (TableId::TypeRef, number) => self.get::<TypeRefRaw>(number).map(|own| {
+                    (
+                        own.type_name,
+                        own.type_namespace,
+                        Some(row(&own.resolution_scope)),
+                    )
+                }),
                 _ => None,
             };
-            let Some((own, namespace, outer)) = found else { break };
+            let Some((own, namespace, outer)) = found else {
+                break;
+            };
             name.parts.insert(0, self.text(own).into());
             name.namespace = self.text(namespace).into();
             let Some(outer) = outer else { break };

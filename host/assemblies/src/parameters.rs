@@ -20,8 +20,10 @@ pub fn spell(context: &Context, method: u32, signature: &SignatureMethod) -> (St
         .collect();
     let one = |(place, parameter): (u32, &SignatureParameter)| {
         let found = rows.iter().find(|found| found.sequence == place);
-        let (own, flags) =
-            (found.map(|found| (TableId::Param, found.rid)), found.map_or(0, |found| found.flags));
+        let (own, flags) = (
+            found.map(|found| (TableId::Param, found.rid)),
+            found.map_or(0, |found| found.flags),
+        );
         let has = |attribute| own.is_some_and(|own| metadata.has(own, attribute));
         let passing = match parameter.by_ref {
             false if has("ParamArray") || has("ParamCollection") => "params ",
@@ -31,13 +33,21 @@ pub fn spell(context: &Context, method: u32, signature: &SignatureMethod) -> (St
             true if flags & 3 == 2 => "out ",
             true => "ref ",
         };
-        let scoped = if has("ScopedRef") && !matches!(passing, "params " | "out ") { "scoped " } else { "" };
+        let scoped = if has("ScopedRef") && !matches!(passing, "params " | "out ") {
+            "scoped "
+        } else {
+            ""
+        };
         let mut text = format!("{scoped}{passing}{}", context.csharp(&parameter.base, own));
         if place > 0 {
             let name = found.map_or("", |found| metadata.text(found.name));
             text += &format!(
                 " {}{name}",
-                if KEYWORDS.split(' ').any(|keyword| keyword == name) { "@" } else { "" }
+                if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+                    "@"
+                } else {
+                    ""
+                }
             );
             text.extend(
                 own.and_then(|own| constant(context, own, &parameter.base))
@@ -46,7 +56,10 @@ pub fn spell(context: &Context, method: u32, signature: &SignatureMethod) -> (St
         }
         text
     };
-    (one((0, &signature.return_type)), (1..).zip(&signature.params).map(one).collect())
+    (
+        one((0, &signature.return_type)),
+        (1..).zip(&signature.params).map(one).collect(),
+    )
 }
 
 /// The default of a parameter or the value of a constant, in the words of its type.
@@ -61,7 +74,9 @@ pub fn constant(context: &Context, parameter: Row, of: &Type) -> Option<String> 
                 constant(context, parameter, arguments.first()?)?
             }
         }
-        Type::GenericInst(base, _) if is_null && matches!(**base, Type::ValueType(_)) => "default".into(),
+        Type::GenericInst(base, _) if is_null && matches!(**base, Type::ValueType(_)) => {
+            "default".into()
+        }
         Type::ValueType(_) | Type::GenericParamType(_) | Type::GenericParamMethod(_) if is_null => {
             "default".into()
         }
@@ -87,11 +102,9 @@ pub fn constant(context: &Context, parameter: Row, of: &Type) -> Option<String> 
 /// The constant of a field or a parameter, as C# writes it.
 pub fn literal(metadata: &Metadata, of: Row) -> Option<String> {
     if let Some([scale, sign, parts @ .., _, _]) = metadata.attribute(of, "DecimalConstant") {
-        let number = parts
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .fold(0u128, |number, part| number << 32 | u128::from(u32::from_le_bytes(*part)));
+        let number = parts.as_chunks::<4>().0.iter().fold(0u128, |number, part| {
+            number << 32 | u128::from(u32::from_le_bytes(*part))
+        });
         let digits = format!("{number:0width$}", width = usize::from(*scale) + 1);
         let (whole, fraction) = digits.split_at(digits.len() - usize::from(*scale));
         return Some(format!(
@@ -102,10 +115,18 @@ pub fn literal(metadata: &Metadata, of: Row) -> Option<String> {
     }
     let constant = metadata.constants.get(&of)?.first()?;
     let bytes = metadata.blob(constant.value);
-    let unsigned = bytes.iter().take(8).rev().fold(0u64, |number, &byte| number << 8 | u64::from(byte));
+    let unsigned = bytes
+        .iter()
+        .take(8)
+        .rev()
+        .fold(0u64, |number, &byte| number << 8 | u64::from(byte));
     let unused_bits = 64 - 8 * bytes.len().clamp(1, 8);
     let escaped = |quote: char| {
-        let units = bytes.as_chunks::<2>().0.iter().map(|unit| u16::from_le_bytes(*unit));
+        let units = bytes
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .map(|unit| u16::from_le_bytes(*unit));
         let escape = |unit: u16| match char::from_u32(unit.into()) {
             Some(c @ ('\n' | '\r' | '\t' | '\\')) => c.escape_default().to_string(),
             Some(c) if c == quote => format!("\\{c}"),
@@ -126,7 +147,11 @@ pub fn literal(metadata: &Metadata, of: Row) -> Option<String> {
         0x03 => escaped('\''),
         0x04 | 0x06 | 0x08 | 0x0a => ((unsigned << unused_bits) as i64 >> unused_bits).to_string(),
         0x05 | 0x07 | 0x09 | 0x0b => unsigned.to_string(),
-        0x0c => real(format!("{:?}", f32::from_bits(unsigned as u32)), "float", "f"),
+        0x0c => real(
+            format!("{:?}", f32::from_bits(unsigned as u32)),
+            "float",
+            "f",
+        ),
         0x0d => real(format!("{:?}", f64::from_bits(unsigned)), "double", ""),
         0x0e => escaped('"'),
         _ => "null".into(),
@@ -137,9 +162,14 @@ pub fn literal(metadata: &Metadata, of: Row) -> Option<String> {
 pub fn constraints(context: &Context, generics: &[GenericParamRaw]) -> String {
     let metadata = context.metadata;
     let clause = |generic: &GenericParamRaw| {
-        let (own, has) = ((TableId::GenericParam, generic.rid), |flag| generic.flags & flag != 0);
-        let nullable =
-            metadata.attribute(own, "Nullable").and_then(<[u8]>::first).copied().unwrap_or(context.nullable);
+        let (own, has) = ((TableId::GenericParam, generic.rid), |flag| {
+            generic.flags & flag != 0
+        });
+        let nullable = metadata
+            .attribute(own, "Nullable")
+            .and_then(<[u8]>::first)
+            .copied()
+            .unwrap_or(context.nullable);
         let types = metadata.constraints.get(&generic.rid).into_iter().flatten();
         let types = types.map(|found| {
             context.csharp(
@@ -147,35 +177,60 @@ pub fn constraints(context: &Context, generics: &[GenericParamRaw]) -> String {
                 Some((TableId::GenericParamConstraint, found.rid)),
             )
         });
-        let types: Vec<_> = types.filter(|name| !(has(8) && name.starts_with("ValueType"))).collect();
+        let types: Vec<_> = types
+            .filter(|name| !(has(8) && name.starts_with("ValueType")))
+            .collect();
         let first = match () {
-            () if has(8) => Some(if metadata.has(own, "IsUnmanaged") { "unmanaged" } else { "struct" }),
-            () if has(4) => Some(if nullable == ANNOTATED { "class?" } else { "class" }),
+            () if has(8) => Some(if metadata.has(own, "IsUnmanaged") {
+                "unmanaged"
+            } else {
+                "struct"
+            }),
+            () if has(4) => Some(if nullable == ANNOTATED {
+                "class?"
+            } else {
+                "class"
+            }),
             () => (nullable == 1).then_some("notnull"),
         };
-        let last = [(has(0x10) && !has(8)).then_some("new()"), has(0x20).then_some("allows ref struct")];
+        let last = [
+            (has(0x10) && !has(8)).then_some("new()"),
+            has(0x20).then_some("allows ref struct"),
+        ];
         let all: Vec<_> = first
             .into_iter()
             .chain(types.iter().map(String::as_str))
             .chain(last.into_iter().flatten())
             .collect();
-        (!all.is_empty()).then(|| format!("where {} : {}", metadata.text(generic.name), all.join(", ")))
+        (!all.is_empty())
+            .then(|| format!("where {} : {}", metadata.text(generic.name), all.join(", ")))
     };
-    generics.iter().filter_map(clause).collect::<Vec<_>>().join(" ")
+    generics
+        .iter()
+        .filter_map(clause)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The types that an extension method can be called on: its first parameter's, or that one's constraints.
 pub fn extended(context: &Context, method: Row, first: &Type) -> Vec<String> {
     let constraints = match first {
-        Type::GenericParamMethod(number) => context
-            .metadata
-            .generics
-            .get(&method)
-            .and_then(|all| context.metadata.constraints.get(&all.get(*number as usize)?.rid)),
+        Type::GenericParamMethod(number) => {
+            context.metadata.generics.get(&method).and_then(|all| {
+                context
+                    .metadata
+                    .constraints
+                    .get(&all.get(*number as usize)?.rid)
+            })
+        }
         _ => None,
     };
     constraints.map_or_else(
         || vec![context.definition(first)],
-        |all| all.iter().map(|found| context.definition(&context.at(row(&found.constraint)))).collect(),
+        |all| {
+            all.iter()
+                .map(|found| context.definition(&context.at(row(&found.constraint))))
+                .collect()
+        },
     )
 }

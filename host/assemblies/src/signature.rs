@@ -23,8 +23,13 @@ fn read_method(parser: &mut Parser, depth: u8) -> Option<SignatureMethod> {
     if convention & 0x10 != 0 {
         parser.read_compressed_uint().ok()?;
     }
-    let (count, return_type) = (parser.read_compressed_uint().ok()?, read_parameter(parser, depth)?);
-    let params = (0..count).map(|_| read_parameter(parser, depth)).collect::<Option<_>>()?;
+    let (count, return_type) = (
+        parser.read_compressed_uint().ok()?,
+        read_parameter(parser, depth)?,
+    );
+    let params = (0..count)
+        .map(|_| read_parameter(parser, depth))
+        .collect::<Option<_>>()?;
     Some(SignatureMethod {
         default: convention & 0x0f == 0,
         return_type,
@@ -44,7 +49,12 @@ fn read_parameter(parser: &mut Parser, depth: u8) -> Option<SignatureParameter> 
                     modifier_type: parser.read_compressed_token().ok()?,
                 });
             }
-            code => return Some(SignatureParameter { base: read_type(code, parser, depth)?, ..parameter }),
+            code => {
+                return Some(SignatureParameter {
+                    base: read_type(code, parser, depth)?,
+                    ..parameter
+                });
+            }
         }
     }
 }
@@ -55,10 +65,14 @@ fn read_type(code: u8, parser: &mut Parser, depth: u8) -> Option<TypeSignature> 
     let inner = |parser: &mut Parser| Some(Box::new(read_parameter(parser, depth)?.base));
     let number = |parser: &mut Parser| parser.read_compressed_uint().ok();
     Some(match code {
-        0x01..=0x0e => [Void, Boolean, Char, I1, U1, I2, U2, I4, U4, I8, U8, R4, R8, String]
-            [usize::from(code) - 1]
+        0x01..=0x0e => [
+            Void, Boolean, Char, I1, U1, I2, U2, I4, U4, I8, U8, R4, R8, String,
+        ][usize::from(code) - 1]
             .clone(),
-        0x0f => Ptr(SignaturePointer { base: inner(parser)?, modifiers: Vec::new() }),
+        0x0f => Ptr(SignaturePointer {
+            base: inner(parser)?,
+            modifiers: Vec::new(),
+        }),
         0x11 => ValueType(parser.read_compressed_token().ok()?),
         0x12 => Class(parser.read_compressed_token().ok()?),
         0x13 => GenericParamType(number(parser)?),
@@ -68,18 +82,27 @@ fn read_type(code: u8, parser: &mut Parser, depth: u8) -> Option<TypeSignature> 
             for _ in 0..2 {
                 (0..number(parser)?).try_for_each(|_| number(parser).map(drop))?;
             }
-            Array(SignatureArray { base, rank, dimensions: Vec::new() })
+            Array(SignatureArray {
+                base,
+                rank,
+                dimensions: Vec::new(),
+            })
         }
         0x15 => GenericInst(
             inner(parser)?,
-            (0..number(parser)?).map(|_| Some(*inner(parser)?)).collect::<Option<_>>()?,
+            (0..number(parser)?)
+                .map(|_| Some(*inner(parser)?))
+                .collect::<Option<_>>()?,
         ),
         0x16 => TypedByRef,
         0x18 => I,
         0x19 => U,
         0x1b => FnPtr(read_method(parser, depth)?.into()),
         0x1c => Object,
-        0x1d => SzArray(SignatureSzArray { base: inner(parser)?, modifiers: Vec::new() }),
+        0x1d => SzArray(SignatureSzArray {
+            base: inner(parser)?,
+            modifiers: Vec::new(),
+        }),
         0x1e => GenericParamMethod(number(parser)?),
         _ => return None,
     })

@@ -27,7 +27,17 @@ struct Annotations<'a> {
 
 impl Annotations<'_> {
     fn mark(&mut self) -> &'static str {
-        if self.nullable.split_off_first().copied().unwrap_or(self.otherwise) == ANNOTATED { "?" } else { "" }
+        if self
+            .nullable
+            .split_off_first()
+            .copied()
+            .unwrap_or(self.otherwise)
+            == ANNOTATED
+        {
+            "?"
+        } else {
+            ""
+        }
     }
 }
 
@@ -57,15 +67,28 @@ fn built_in(of: &Type) -> Option<(&'static str, &'static str)> {
 }
 
 pub fn row_of(token: Token) -> Row {
-    (if token.table() == TableId::TypeDef as u8 { TableId::TypeDef } else { TableId::TypeRef }, token.row())
+    (
+        if token.table() == TableId::TypeDef as u8 {
+            TableId::TypeDef
+        } else {
+            TableId::TypeRef
+        },
+        token.row(),
+    )
 }
 
 /// A name with type arguments shared out among its levels, as in `Dictionary<K, V>.KeyCollection`.
-pub fn applied(name: &TypeName, mut arguments: &[String], [open, comma, close]: [&str; 3]) -> String {
+pub fn applied(
+    name: &TypeName,
+    mut arguments: &[String],
+    [open, comma, close]: [&str; 3],
+) -> String {
     let part = |part: &String| {
         let (name, arity) = part
             .split_once('`')
-            .map_or((part.as_str(), 0), |(name, arity)| (name, arity.parse().unwrap_or(0)));
+            .map_or((part.as_str(), 0), |(name, arity)| {
+                (name, arity.parse().unwrap_or(0))
+            });
         match arguments.split_off(..arity) {
             Some(own @ [_, ..]) => format!("{name}{open}{}{close}", own.join(comma)),
             _ => name.into(),
@@ -103,20 +126,35 @@ impl Context<'_> {
 
     pub fn doc_id(&self, of: &Type) -> String {
         match of {
-            Type::Class(token) | Type::ValueType(token) => self.metadata.type_name(row_of(*token)).id(),
+            Type::Class(token) | Type::ValueType(token) => {
+                self.metadata.type_name(row_of(*token)).id()
+            }
             Type::GenericInst(base, arguments) => {
-                let (Type::Class(token) | Type::ValueType(token)) = **base else { return String::new() };
+                let (Type::Class(token) | Type::ValueType(token)) = **base else {
+                    return String::new();
+                };
                 let (name, arguments) = (
                     self.metadata.type_name(row_of(token)),
-                    arguments.iter().map(|argument| self.doc_id(argument)).collect::<Vec<_>>(),
+                    arguments
+                        .iter()
+                        .map(|argument| self.doc_id(argument))
+                        .collect::<Vec<_>>(),
                 );
-                TypeName { parts: vec![applied(&name, &arguments, ["{", ",", "}"])], ..name }.id()
+                TypeName {
+                    parts: vec![applied(&name, &arguments, ["{", ",", "}"])],
+                    ..name
+                }
+                .id()
             }
             Type::GenericParamType(number) => format!("`{number}"),
             Type::GenericParamMethod(number) => format!("``{number}"),
             Type::SzArray(array) => self.doc_id(&array.base) + "[]",
             Type::Array(array) => {
-                format!("{}[{}]", self.doc_id(&array.base), vec!["0:"; array.rank.min(32) as usize].join(","))
+                format!(
+                    "{}[{}]",
+                    self.doc_id(&array.base),
+                    vec!["0:"; array.rank.min(32) as usize].join(",")
+                )
             }
             Type::Ptr(pointer) => self.doc_id(&pointer.base) + "*",
             other => built_in(other).map_or(String::new(), |(name, _)| format!("System.{name}")),
@@ -128,7 +166,11 @@ impl Context<'_> {
             .iter()
             .map(|parameter| self.doc_id(&parameter.base) + if parameter.by_ref { "@" } else { "" })
             .collect();
-        if ids.is_empty() { String::new() } else { format!("({})", ids.join(",")) }
+        if ids.is_empty() {
+            String::new()
+        } else {
+            format!("({})", ids.join(","))
+        }
     }
 
     /// A type as C# writes it, with what the attributes of `owner` say of it.
@@ -141,10 +183,19 @@ impl Context<'_> {
             _ => (&[][..], self.nullable),
         };
         let mut names = Vec::new();
-        if let Some((count, mut rest)) = attribute("TupleElementNames").and_then(<[u8]>::split_first_chunk) {
+        if let Some((count, mut rest)) =
+            attribute("TupleElementNames").and_then(<[u8]>::split_first_chunk)
+        {
             names.extend((0..u32::from_le_bytes(*count).min(256)).map(|_| take_string(&mut rest)));
         }
-        let text = self.spell(of, &mut Annotations { nullable, otherwise, tuple_names: names.into_iter() });
+        let text = self.spell(
+            of,
+            &mut Annotations {
+                nullable,
+                otherwise,
+                tuple_names: names.into_iter(),
+            },
+        );
         if matches!(of, Type::Object) && attribute("Dynamic").is_some() {
             text.replace("object", "dynamic")
         } else {
@@ -164,8 +215,12 @@ impl Context<'_> {
             Type::Class(token) => named(token) + notes.mark(),
             Type::String => format!("string{}", notes.mark()),
             Type::Object => format!("object{}", notes.mark()),
-            Type::GenericParamType(number) => parameter(&self.type_parameters, number) + notes.mark(),
-            Type::GenericParamMethod(number) => parameter(&self.method_parameters, number) + notes.mark(),
+            Type::GenericParamType(number) => {
+                parameter(&self.type_parameters, number) + notes.mark()
+            }
+            Type::GenericParamMethod(number) => {
+                parameter(&self.method_parameters, number) + notes.mark()
+            }
             Type::SzArray(_) | Type::Array(_) => self.array(of, notes),
             Type::Ptr(pointer) => {
                 notes.mark();
@@ -179,10 +234,16 @@ impl Context<'_> {
                     .map(|part| self.spell(&part.base, notes))
                     .collect();
                 types.rotate_left(1);
-                format!("delegate*{}<{}>", if method.default { "" } else { " unmanaged" }, types.join(", "))
+                format!(
+                    "delegate*{}<{}>",
+                    if method.default { "" } else { " unmanaged" },
+                    types.join(", ")
+                )
             }
             Type::GenericInst(base, arguments) => self.generic(base, arguments, notes),
-            other => built_in(other).map_or("object", |(_, keyword)| keyword).into(),
+            other => built_in(other)
+                .map_or("object", |(_, keyword)| keyword)
+                .into(),
         }
     }
 
@@ -205,18 +266,29 @@ impl Context<'_> {
     }
 
     fn generic(&self, base: &Type, arguments: &[Type], notes: &mut Annotations) -> String {
-        let (Type::Class(token) | Type::ValueType(token)) = base else { return "object".into() };
+        let (Type::Class(token) | Type::ValueType(token)) = base else {
+            return "object".into();
+        };
         let name = self.metadata.type_name(row_of(*token));
         if let ("System.Nullable`1", [argument]) = (name.id().as_str(), arguments) {
             return self.spell(argument, notes).trim_end_matches('?').to_owned() + "?";
         }
-        let mark = Some(notes.mark()).filter(|_| matches!(base, Type::Class(_))).unwrap_or_default();
-        let is_tuple = name.id().starts_with("System.ValueTuple`") && (2..8).contains(&arguments.len());
-        let labels: Vec<_> =
-            notes.tuple_names.by_ref().take(if is_tuple { arguments.len() } else { 0 }).collect();
+        let mark = Some(notes.mark())
+            .filter(|_| matches!(base, Type::Class(_)))
+            .unwrap_or_default();
+        let is_tuple =
+            name.id().starts_with("System.ValueTuple`") && (2..8).contains(&arguments.len());
+        let labels: Vec<_> = notes
+            .tuple_names
+            .by_ref()
+            .take(if is_tuple { arguments.len() } else { 0 })
+            .collect();
         let labelled = |(at, argument)| {
             self.spell(argument, notes)
-                + &labels.get(at).and_then(Option::as_ref).map_or(String::new(), |label| format!(" {label}"))
+                + &labels
+                    .get(at)
+                    .and_then(Option::as_ref)
+                    .map_or(String::new(), |label| format!(" {label}"))
         };
         let arguments: Vec<_> = arguments.iter().enumerate().map(labelled).collect();
         if is_tuple {

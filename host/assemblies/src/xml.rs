@@ -16,10 +16,14 @@ pub struct File {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<File, String> {
-    let text = indexer::decode(bytes).ok_or("it is not UTF-8 text, nor UTF-16 with a byte order mark")?;
+    let text =
+        indexer::decode(bytes).ok_or("it is not UTF-8 text, nor UTF-16 with a byte order mark")?;
     let xml = roxmltree::Document::parse(text.trim_start()).map_err(|error| error.to_string())?;
-    let assembly =
-        xml.descendants().find(|node| node.has_tag_name("assembly")).map(prose).unwrap_or_default();
+    let assembly = xml
+        .descendants()
+        .find(|node| node.has_tag_name("assembly"))
+        .map(prose)
+        .unwrap_or_default();
     let members = xml.descendants().filter(|node| node.has_tag_name("member"));
     Ok(File {
         assembly,
@@ -41,16 +45,18 @@ fn docs(member: Node) -> Docs {
                     .filter(|text| text.len() <= MAX_REMARKS && text != "To be added.")
                     .unwrap_or_default()
             }
-            "param" | "typeparam" => {
-                docs.parameters.extend([named("name")].map(|(name, text)| (name.into(), text)))
-            }
-            "exception" => {
-                docs.exceptions.extend([named("cref")].map(|(id, text)| (doc_id::display(id, 1), text)))
-            }
+            "param" | "typeparam" => docs
+                .parameters
+                .extend([named("name")].map(|(name, text)| (name.into(), text))),
+            "exception" => docs
+                .exceptions
+                .extend([named("cref")].map(|(id, text)| (doc_id::display(id, 1), text))),
             _ => {}
         }
     }
-    let inherit = member.descendants().find(|node| node.has_tag_name("inheritdoc"));
+    let inherit = member
+        .descendants()
+        .find(|node| node.has_tag_name("inheritdoc"));
     docs.inherits = inherit.map(|node| node.attribute("cref").unwrap_or_default().into());
     docs
 }
@@ -63,10 +69,14 @@ fn prose(node: Node) -> String {
 
 fn write(parent: Node, text: &mut String, depth: usize) {
     for node in parent.children().filter(|_| depth < MAX_DEPTH) {
-        let reference =
-            node.attribute("cref").map(|id| doc_id::display(id, if id.starts_with("T:") { 1 } else { 2 }));
-        let reference =
-            reference.or_else(|| node.attribute("langword").or(node.attribute("name")).map(Into::into));
+        let reference = node
+            .attribute("cref")
+            .map(|id| doc_id::display(id, if id.starts_with("T:") { 1 } else { 2 }));
+        let reference = reference.or_else(|| {
+            node.attribute("langword")
+                .or(node.attribute("name"))
+                .map(Into::into)
+        });
         match (node.tag_name().name(), reference) {
             _ if node.is_text() => *text += node.text().unwrap_or_default(),
             ("inheritdoc", _) => {}

@@ -34,19 +34,28 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 
 /// Whether a path ends in one of these extensions, in any case.
 pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
-    path.as_ref()
-        .extension()
-        .is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+    path.as_ref().extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|wanted| found.eq_ignore_ascii_case(wanted))
+    })
 }
 
 impl Folder {
     pub fn list(root: &Path, skipped: &mut Vec<String>) -> Result<Self, Error> {
-        let root = root.canonicalize().map_err(|error| Error::Read(root.into(), error))?;
+        let root = root
+            .canonicalize()
+            .map_err(|error| Error::Read(root.into(), error))?;
         let mut files = BTreeMap::new();
         let wanted = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
+            entry.depth() == 0
+                || !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
         };
-        for entry in walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(wanted) {
+        for entry in walkdir::WalkDir::new(&root)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+        {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -55,13 +64,21 @@ impl Folder {
                 }
             };
             let path = entry.path().strip_prefix(&root).unwrap_or(entry.path());
-            let leads_inside =
-                || entry.path().canonicalize().is_ok_and(|to| to.starts_with(&root) && to.is_file());
+            let leads_inside = || {
+                entry
+                    .path()
+                    .canonicalize()
+                    .is_ok_and(|to| to.starts_with(&root) && to.is_file())
+            };
             if entry.file_type().is_file() || (entry.path_is_symlink() && leads_inside()) {
-                files.entry(slashed(path).to_lowercase()).or_insert_with(|| path.into());
+                files
+                    .entry(slashed(path).to_lowercase())
+                    .or_insert_with(|| path.into());
             } else if entry.path_is_symlink() {
-                skipped
-                    .push(format!("{}: it is a link that leads to no file inside the folder", slashed(path)));
+                skipped.push(format!(
+                    "{}: it is a link that leads to no file inside the folder",
+                    slashed(path)
+                ));
             }
         }
         Ok(Self { root, files })
@@ -73,22 +90,36 @@ impl Folder {
 
     pub fn has_folder(&self, path: &str) -> bool {
         let prefix = format!("{path}/");
-        self.files.range(prefix.clone()..).next().is_some_and(|(path, _)| path.starts_with(&prefix))
+        self.files
+            .range(prefix.clone()..)
+            .next()
+            .is_some_and(|(path, _)| path.starts_with(&prefix))
     }
 
     /// A file's or a folder's path, in the case that it has on disk.
     pub fn spelling(&self, path: &str) -> String {
         let prefix = format!("{path}/");
-        let inside =
-            || self.files.range(prefix.clone()..).next().filter(|(file, _)| file.starts_with(&prefix));
+        let inside = || {
+            self.files
+                .range(prefix.clone()..)
+                .next()
+                .filter(|(file, _)| file.starts_with(&prefix))
+        };
         match self.files.get_key_value(path).or_else(inside) {
-            Some((_, file)) => slashed(&file.iter().take(path.split('/').count()).collect::<PathBuf>()),
+            Some((_, file)) => slashed(
+                &file
+                    .iter()
+                    .take(path.split('/').count())
+                    .collect::<PathBuf>(),
+            ),
             None => path.into(),
         }
     }
 
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        let path = self.root.join(self.files.get(path).ok_or(Unreadable::Absent)?);
+        let path = self
+            .root
+            .join(self.files.get(path).ok_or(Unreadable::Absent)?);
         if path.metadata()?.len() > MAX_FILE as u64 {
             return Err(Unreadable::TooLarge);
         }
@@ -101,12 +132,17 @@ impl Folder {
 }
 
 fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    path.iter()
+        .map(|part| part.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// The listing's name for `relative` as seen from the folder `from`; `None` if it leaves the root.
 pub fn join(from: &str, relative: &str) -> Option<String> {
-    let relative = percent_encoding::percent_decode_str(relative.trim()).decode_utf8_lossy().to_lowercase();
+    let relative = percent_encoding::percent_decode_str(relative.trim())
+        .decode_utf8_lossy()
+        .to_lowercase();
     let mut parts = Vec::new();
     for part in from.split('/').chain(relative.split(['/', '\\'])) {
         match part {

@@ -9,12 +9,19 @@ pub fn index(files: &[String]) -> Result<Vec<u8>, Error> {
     let mut pages = Vec::new();
     for file in files {
         let mut topics = file.split("\n## ");
-        let area = topics.next().unwrap_or_default().trim_start_matches('#').trim();
+        let area = topics
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches('#')
+            .trim();
         for topic in topics {
             let mut lines = topic.splitn(4, '\n');
             let title = lines.next().unwrap_or_default().trim();
             let mut field = |name| {
-                lines.next().and_then(|line| line.strip_prefix(name)).ok_or(Error::Topic(title.into()))
+                lines
+                    .next()
+                    .and_then(|line| line.strip_prefix(name))
+                    .ok_or(Error::Topic(title.into()))
             };
             let (url, keywords) = (field("Learn: ")?, field("Keywords: ")?);
             pages.push(Page {

@@ -60,18 +60,29 @@ pub fn index_folder(
         .ok_or_else(|| Error::NoContent(root.into(), content.into()))?;
     let mut site = Site::new(&folder, &content, base_url);
 
-    let paths: Vec<_> = folder.paths().filter(|path| site.may_be_page(path)).collect();
+    let paths: Vec<_> = folder
+        .paths()
+        .filter(|path| site.may_be_page(path))
+        .collect();
     let mut sources = Vec::new();
-    for (path, text) in paths.par_iter().map(|&path| (path, folder.read(path))).collect::<Vec<_>>() {
+    for (path, text) in paths
+        .par_iter()
+        .map(|&path| (path, folder.read(path)))
+        .collect::<Vec<_>>()
+    {
         match text {
             Ok(text) => sources.extend(site.add_page(path, &text).map(|page| (path, text, page))),
-            Err(reason) => summary.skipped.push(format!("{}: {reason}", folder.spelling(path))),
+            Err(reason) => summary
+                .skipped
+                .push(format!("{}: {reason}", folder.spelling(path))),
         }
     }
     sources.sort_by_cached_key(|(path, _, page)| (urls::key(&page.url), page.url.clone(), *path));
     sources.dedup_by(|later, first| {
         let same = later.2.url == first.2.url;
-        summary.skipped.extend(same.then(|| format!("{}: it has the same URL as {}", later.0, first.0)));
+        summary
+            .skipped
+            .extend(same.then(|| format!("{}: it has the same URL as {}", later.0, first.0)));
         same
     });
     if sources.is_empty() {
@@ -92,7 +103,10 @@ pub fn index_folder(
         summary.missing_includes += found.missing_includes;
     }
     let redirects = navigation::redirects(&site, &mut summary.skipped);
-    let links = rendered.into_iter().map(|found| found.links).chain(navigation::tables_of_contents(&site));
+    let links = rendered
+        .into_iter()
+        .map(|found| found.links)
+        .chain(navigation::tables_of_contents(&site));
     credit_links(&mut pages, links, &redirects);
     Ok((write(pages, &redirects), summary))
 }
@@ -103,7 +117,11 @@ fn credit_links(
     files: impl Iterator<Item = Vec<(String, String)>>,
     redirects: &[(String, String)],
 ) {
-    let mut numbers: HashMap<_, _> = pages.iter().map(|page| urls::key(&page.url)).zip(0..).collect();
+    let mut numbers: HashMap<_, _> = pages
+        .iter()
+        .map(|page| urls::key(&page.url))
+        .zip(0..)
+        .collect();
     for (old, new) in redirects {
         if let Some(&number) = numbers.get(&urls::key(new)) {
             numbers.entry(urls::key(old)).or_insert(number);
@@ -118,17 +136,27 @@ fn credit_links(
         }
         // The first files are the pages themselves; the rest are tables of contents.
         if let Some(page) = pages.get_mut(from) {
-            page.links = credited.into_iter().filter(|&to| to != from).map(|to| to as u32).collect();
+            page.links = credited
+                .into_iter()
+                .filter(|&to| to != from)
+                .map(|to| to as u32)
+                .collect();
             page.links.sort_unstable();
         }
     }
 }
 
 fn write(pages: Vec<Page>, redirects: &[(String, String)]) -> Vec<u8> {
-    let sample = pages.iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
-    let sample = sample.map(|page| &page.markdown.as_bytes()[..page.markdown.len().min(SAMPLED_BYTES)]);
+    let sample = pages
+        .iter()
+        .step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
+    let sample =
+        sample.map(|page| &page.markdown.as_bytes()[..page.markdown.len().min(SAMPLED_BYTES)]);
     let dictionary = index::compress::dictionary(&sample.collect::<Vec<_>>());
-    let shards = pages.into_par_iter().chunks(PAGES_PER_SHARD).map(|pages| Shard::new(pages, &dictionary));
+    let shards = pages
+        .into_par_iter()
+        .chunks(PAGES_PER_SHARD)
+        .map(|pages| Shard::new(pages, &dictionary));
     index::pages::write(shards.collect(), &dictionary, redirects)
 }
 

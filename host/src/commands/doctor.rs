@@ -41,14 +41,19 @@ pub async fn run(mut config: Config) -> Result<()> {
     let mut report = Report::default();
     report.say(
         "program",
-        Fine(format!("dotnet-docs {} at {}", mcp::VERSION, std::env::current_exe()?.display())),
+        Fine(format!(
+            "dotnet-docs {} at {}",
+            mcp::VERSION,
+            std::env::current_exe()?.display()
+        )),
     )?;
     if config.options.catalog.is_some() {
         report.say(
             "catalog",
-            config
-                .load_catalog()
-                .map_or_else(|error| Broken(format!("{error:#}")), |()| Fine("its signature holds".into())),
+            config.load_catalog().map_or_else(
+                |error| Broken(format!("{error:#}")),
+                |()| Fine("its signature holds".into()),
+            ),
         )?;
     }
     let has_guides = library(&config, &mut report)?;
@@ -56,7 +61,11 @@ pub async fn run(mut config: Config) -> Result<()> {
         .map(|project| project.solution())
         .filter(|solution| !solution.frameworks.is_empty())
     {
-        let restored = solution.packages.values().filter(|package| package.folder.is_some()).count();
+        let restored = solution
+            .packages
+            .values()
+            .filter(|package| package.folder.is_some())
+            .count();
         let text = format!(
             "targets {}; {restored} of its {} can be looked up",
             solution.frameworks.join(", "),
@@ -73,7 +82,10 @@ pub async fn run(mut config: Config) -> Result<()> {
     } else {
         report.say(
             "project",
-            Advice("none here, so answers are for the newest stable .NET. Pass --project to name one".into()),
+            Advice(
+                "none here, so answers are for the newest stable .NET. Pass --project to name one"
+                    .into(),
+            ),
         )?;
     }
     let is_offline = config.settings.docs.offline;
@@ -81,14 +93,20 @@ pub async fn run(mut config: Config) -> Result<()> {
         report.say("proxy", proxy(&config))?;
     }
     let has_learn = match learn(&config).await {
-        Err(error) => report.say("server", Broken(format!("{error:#}"))).map(|()| false)?,
-        Ok(_) if is_offline => {
-            report.say("Learn", Fine("not contacted, since --offline is on".into())).map(|()| false)?
-        }
-        Ok(None) => report.say("Learn", Fine("it answers searches".into())).map(|()| true)?,
+        Err(error) => report
+            .say("server", Broken(format!("{error:#}")))
+            .map(|()| false)?,
+        Ok(_) if is_offline => report
+            .say("Learn", Fine("not contacted, since --offline is on".into()))
+            .map(|()| false)?,
+        Ok(None) => report
+            .say("Learn", Fine("it answers searches".into()))
+            .map(|()| true)?,
         Ok(Some(fault)) => {
             let advice = "Check the network and HTTPS_PROXY; if a company authority signs the proxy's certificates, pass --ca-file. To work without Learn, run `index sync` once and use --offline";
-            report.say("Learn", Broken(format!("{fault} {advice}"))).map(|()| false)?
+            report
+                .say("Learn", Broken(format!("{fault} {advice}")))
+                .map(|()| false)?
         }
     };
     let sources = match (has_guides, has_learn) {
@@ -98,7 +116,11 @@ pub async fn run(mut config: Config) -> Result<()> {
         (false, false) => "the built-in guide, and any private sets",
     };
     report.say("answers", Fine(format!("will come from {sources}")))?;
-    ensure!(report.broken == 0, "{} to fix", count(report.broken, "problem"));
+    ensure!(
+        report.broken == 0,
+        "{} to fix",
+        count(report.broken, "problem")
+    );
     Ok(())
 }
 
@@ -106,10 +128,21 @@ pub async fn run(mut config: Config) -> Result<()> {
 fn library(config: &Config, report: &mut Report) -> Result<bool> {
     let store = Store(config.data_dir.clone());
     let sets: Vec<_> = match store.sets() {
-        Ok(sets) => sets.into_iter().map(|stored| Lent::open(&store, stored)).collect(),
-        Err(error) => return report.say("library", Broken(format!("{error:#}"))).map(|()| false),
+        Ok(sets) => sets
+            .into_iter()
+            .map(|stored| Lent::open(&store, stored))
+            .collect(),
+        Err(error) => {
+            return report
+                .say("library", Broken(format!("{error:#}")))
+                .map(|()| false);
+        }
     };
-    let place = format!("{} in {}", count(sets.len() as u32, "set"), store.0.display());
+    let place = format!(
+        "{} in {}",
+        count(sets.len() as u32, "set"),
+        store.0.display()
+    );
     report.say(
         "library",
         if sets.is_empty() {
@@ -120,7 +153,10 @@ fn library(config: &Config, report: &mut Report) -> Result<bool> {
     )?;
     let is_guides = |lent: &Lent| lent.stored.set.kind == Kind::Pages && !lent.stored.set.private;
     for lent in &sets {
-        let (name, days) = (&lent.stored.set.name, terminal::days_since(lent.stored.set.date));
+        let (name, days) = (
+            &lent.stored.set.name,
+            terminal::days_since(lent.stored.set.date),
+        );
         let age = format!("{name} is {} old", count(days, "day"));
         report.say(
             "set",
@@ -136,7 +172,11 @@ fn library(config: &Config, report: &mut Report) -> Result<bool> {
     let packs = sync::reference_packs();
     let new = packs
         .iter()
-        .filter(|pack| !sets.iter().any(|lent| lent.stored.set.package.as_ref() == Some(&pack.package)))
+        .filter(|pack| {
+            !sets
+                .iter()
+                .any(|lent| lent.stored.set.package.as_ref() == Some(&pack.package))
+        })
         .count() as u32;
     report.say(
         "SDK",
@@ -153,13 +193,19 @@ fn library(config: &Config, report: &mut Report) -> Result<bool> {
 }
 
 fn proxy(config: &Config) -> Finding {
-    let site = config.settings.docs.learn_url.as_deref().unwrap_or(index::urls::LEARN);
+    let site = config
+        .settings
+        .docs
+        .learn_url
+        .as_deref()
+        .unwrap_or(index::urls::LEARN);
     if let Ok(Err(error)) = site.parse().map(|url| crate::web::check_proxy(&url)) {
         return Broken(error.to_string());
     }
-    let [found, in_variables] =
-        [Matcher::from_system(), Matcher::from_env()].map(|matcher| matcher.intercept(&site.parse().ok()?));
-    let advice = "set HTTPS_PROXY to an http:// or https:// proxy, with user:password@ if it needs them";
+    let [found, in_variables] = [Matcher::from_system(), Matcher::from_env()]
+        .map(|matcher| matcher.intercept(&site.parse().ok()?));
+    let advice =
+        "set HTTPS_PROXY to an http:// or https:// proxy, with user:password@ if it needs them";
     let script = ["auto_proxy", "AUTO_PROXY", "HTTPS_PROXY", "https_proxy"]
         .iter()
         .filter_map(|name| std::env::var(name).ok())
@@ -167,16 +213,20 @@ fn proxy(config: &Config) -> Finding {
     match found.as_ref().map(|proxy| proxy.uri()) {
         _ if script => Broken(format!("a proxy script (PAC) cannot be used; {advice}")),
         // The client takes Windows' `https=proxy:8080` for a proxy that itself speaks TLS.
-        Some(uri) if uri.scheme_str() == Some("https") && in_variables.is_none() => Advice(format!(
-            "the system's setting was read as {uri}. If that proxy speaks plain HTTP, {advice}"
+        Some(uri) if uri.scheme_str() == Some("https") && in_variables.is_none() => {
+            Advice(format!(
+                "the system's setting was read as {uri}. If that proxy speaks plain HTTP, {advice}"
+            ))
+        }
+        Some(uri) if matches!(uri.scheme_str(), Some("http" | "https")) => Fine(format!(
+            "{uri}, with Basic credentials or none; NTLM and Kerberos cannot be used"
         )),
-        Some(uri) if matches!(uri.scheme_str(), Some("http" | "https")) => {
-            Fine(format!("{uri}, with Basic credentials or none; NTLM and Kerberos cannot be used"))
-        }
-        Some(uri) => Broken(format!("{uri} is a SOCKS proxy, which cannot be used; {advice}")),
-        None => {
-            Fine(format!("none. If this network uses a proxy script (PAC), which cannot be used, {advice}"))
-        }
+        Some(uri) => Broken(format!(
+            "{uri} is a SOCKS proxy, which cannot be used; {advice}"
+        )),
+        None => Fine(format!(
+            "none. If this network uses a proxy script (PAC), which cannot be used, {advice}"
+        )),
     }
 }
 
@@ -186,16 +236,33 @@ async fn learn(config: &Config) -> Result<Option<String>> {
     let mut settings = config.settings.clone();
     settings.docs.set_roles.clear();
     Shelf::new(config, None, false)?;
-    let bare = Config { settings, data_dir: empty.path().into(), ..Config::default() };
+    let bare = Config {
+        settings,
+        data_dir: empty.path().into(),
+        ..Config::default()
+    };
     let runtime = Runtime::new(config, Shelf::new(&bare, None, false)?)?;
-    let query = docs::Query { text: "dependency injection".into(), top: None, scope: None, version: None };
-    let results =
-        runtime.docs(async |docs, store| docs.call_search(store, &query, None, false).await).await??;
-    ensure!(!results.hits.is_empty(), "the component found nothing, even in its guide");
+    let query = docs::Query {
+        text: "dependency injection".into(),
+        top: None,
+        scope: None,
+        version: None,
+    };
+    let results = runtime
+        .docs(async |docs, store| docs.call_search(store, &query, None, false).await)
+        .await??;
+    ensure!(
+        !results.hits.is_empty(),
+        "the component found nothing, even in its guide"
+    );
     let fault = results
         .notes
         .into_iter()
         .find(|note| note.contains("left out"))
         .unwrap_or("It gave no .NET pages.".into());
-    Ok(results.hits.iter().all(|hit| hit.source != "learn").then_some(fault))
+    Ok(results
+        .hits
+        .iter()
+        .all(|hit| hit.source != "learn")
+        .then_some(fault))
 }

@@ -21,25 +21,45 @@ const MAX_CONTEXT: usize = 8000;
 pub async fn run(config: &Config, arguments: &Enrich) -> Result<String> {
     super::catalog::apart(&arguments.file, &arguments.output)?;
     let mut catalog = read_catalog(&arguments.file)?;
-    let document = arguments.openapi.as_deref().map(openapi::Document::read).transpose()?;
-    let sources =
-        arguments.context.iter().map(|path| read_text(path)).collect::<Result<Vec<_>>>()?.join("\n");
+    let document = arguments
+        .openapi
+        .as_deref()
+        .map(openapi::Document::read)
+        .transpose()?;
+    let sources = arguments
+        .context
+        .iter()
+        .map(|path| read_text(path))
+        .collect::<Result<Vec<_>>>()?
+        .join("\n");
     let url = web_url(&format!(
         "{}/chat/completions",
-        arguments.endpoint.trim_end_matches('/').trim_end_matches("/chat/completions")
+        arguments
+            .endpoint
+            .trim_end_matches('/')
+            .trim_end_matches("/chat/completions")
     ))?;
     let (client, key) = (
-        web::client(&url, config.options.ca_file.as_deref(), Duration::from_secs(180))?,
+        web::client(
+            &url,
+            config.options.ca_file.as_deref(),
+            Duration::from_secs(180),
+        )?,
         web::token("DOTNET_DOCS_MODEL_KEY", &url)?,
     );
     let (bar, mut enriched) = (terminal::progress("enriching"), 0);
     bar.set_length(catalog.operations().count() as u64);
     for tool in &mut catalog.tools {
-        let Some(operation) = catalog.routes.get(name_of(tool)).and_then(|route| route.http.as_ref()) else {
+        let Some(operation) = catalog
+            .routes
+            .get(name_of(tool))
+            .and_then(|route| route.http.as_ref())
+        else {
             continue;
         };
-        let described =
-            document.as_ref().map(|document| document.public_text(&operation.method, &operation.path));
+        let described = document
+            .as_ref()
+            .map(|document| document.public_text(&operation.method, &operation.path));
         let facts = json!({ "tool": tool, "method": operation.method, "openapi": described, "source": excerpts(&sources, name_of(tool)) });
         let messages = json!([{ "role": "system", "content": PROMPT }, { "role": "user", "content": facts.to_string() }]);
         let request = client
@@ -61,9 +81,12 @@ pub async fn run(config: &Config, arguments: &Enrich) -> Result<String> {
             Err(error) if enriched == 0 && error.is::<reqwest::Error>() => {
                 return Err(error.context("the model could not be asked"));
             }
-            Err(error) => {
-                bar.suspend(|| warn(format_args!("{} keeps its description: {error:#}", name_of(tool))))
-            }
+            Err(error) => bar.suspend(|| {
+                warn(format_args!(
+                    "{} keeps its description: {error:#}",
+                    name_of(tool)
+                ))
+            }),
         }
         bar.inc(1);
     }
@@ -94,26 +117,49 @@ fn excerpts(sources: &str, name: &str) -> String {
 
 fn apply(tool: &mut Value, reply: &[u8]) -> Result<()> {
     let reply: Value = serde_json::from_slice(reply)?;
-    let content = reply["choices"][0]["message"]["content"].as_str().unwrap_or_default();
+    let content = reply["choices"][0]["message"]["content"]
+        .as_str()
+        .unwrap_or_default();
     // Models wrap JSON in fences and remarks.
-    let object = content.find('{').zip(content.rfind('}')).and_then(|(start, end)| content.get(start..=end));
-    let mut draft: Value = serde_json::from_str(object.context("the model's reply holds no JSON")?)?;
+    let object = content
+        .find('{')
+        .zip(content.rfind('}'))
+        .and_then(|(start, end)| content.get(start..=end));
+    let mut draft: Value =
+        serde_json::from_str(object.context("the model's reply holds no JSON")?)?;
     mcp::tool::sanitise(&mut draft);
-    let mut description =
-        draft["description"].as_str().context("the model's reply has no description")?.to_owned();
-    for (label, key) in [("Example", "example"), ("Safety", "safety"), ("Errors", "errors")] {
+    let mut description = draft["description"]
+        .as_str()
+        .context("the model's reply has no description")?
+        .to_owned();
+    for (label, key) in [
+        ("Example", "example"),
+        ("Safety", "safety"),
+        ("Errors", "errors"),
+    ] {
         description.extend(
             draft
                 .get(key)
                 .filter(|text| !text.is_null() && **text != "")
-                .map(|text| format!("\n{label}: {}", text.as_str().map_or(text.to_string(), Into::into))),
+                .map(|text| {
+                    format!(
+                        "\n{label}: {}",
+                        text.as_str().map_or(text.to_string(), Into::into)
+                    )
+                }),
         );
     }
     tool["description"] = format!("{description:.MAX_DESCRIPTION$}").into();
-    for (name, schema) in
-        tool.pointer_mut("/inputSchema/properties").and_then(Value::as_object_mut).into_iter().flatten()
+    for (name, schema) in tool
+        .pointer_mut("/inputSchema/properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
     {
-        if let Some((schema, text)) = schema.as_object_mut().zip(draft["arguments"][name].as_str()) {
+        if let Some((schema, text)) = schema
+            .as_object_mut()
+            .zip(draft["arguments"][name].as_str())
+        {
             schema.insert("description".into(), format!("{text:.400}").into());
         }
     }

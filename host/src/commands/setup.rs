@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const RULE: &str = include_str!("rule.md");
-const RULE_SUMMARY: &str =
-    "Look up .NET documentation, exact API signatures and samples. Use for any C#, F# or .NET task.";
+const RULE_SUMMARY: &str = "Look up .NET documentation, exact API signatures and samples. Use for any C#, F# or .NET task.";
 /// The keys that say how to reach a server. Any other key in its entry is the user's, and stays.
 const OUR_KEYS: [&str; 5] = ["type", "command", "args", "url", "httpUrl"];
 
@@ -40,35 +39,61 @@ pub fn run(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result
                 format!("---\napplyTo: \"**\"\n---\n\n{RULE}"),
             ),
             Client::Codex | Client::Gemini => (".agents/skills/dotnet-docs/SKILL.md", skill),
-            Client::ClaudeCode | Client::ClaudeDesktop => (".claude/skills/dotnet-docs/SKILL.md", skill),
+            Client::ClaudeCode | Client::ClaudeDesktop => {
+                (".claude/skills/dotnet-docs/SKILL.md", skill)
+            }
         };
         // One that is already there may have been edited.
-        update(Path::new(path), |old| Ok(if old.is_empty() { text } else { old.into() }))?;
+        update(Path::new(path), |old| {
+            Ok(if old.is_empty() { text } else { old.into() })
+        })?;
     }
-    Ok(terminal::print(format_args!("Restart the client to load `{SERVER_NAME}`."))?)
+    Ok(terminal::print(format_args!(
+        "Restart the client to load `{SERVER_NAME}`."
+    ))?)
 }
 
 fn update(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    let old = if path.exists() { read_text(path)? } else { String::new() };
-    let mut new = change(&old)
-        .with_context(|| format!("{} was left as it is, since it cannot be parsed", path.display()))?;
+    let old = if path.exists() {
+        read_text(path)?
+    } else {
+        String::new()
+    };
+    let mut new = change(&old).with_context(|| {
+        format!(
+            "{} was left as it is, since it cannot be parsed",
+            path.display()
+        )
+    })?;
     if new == old {
-        return Ok(terminal::print(format_args!("{}: already set up", path.display()))?);
+        return Ok(terminal::print(format_args!(
+            "{}: already set up",
+            path.display()
+        ))?);
     }
     if std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r')) {
         new = new.replace('\n', "\r\n");
     }
     write_atomically(path, new.as_bytes())?;
-    Ok(terminal::print(format_args!("{}: written", path.display()))?)
+    Ok(terminal::print(format_args!(
+        "{}: written",
+        path.display()
+    ))?)
 }
 
 fn file(setup: &Setup) -> Result<PathBuf> {
     let home = || dirs::home_dir().context("this user has no home folder");
     let settings = || dirs::config_dir().context("this user has no configuration folder");
-    let moved = |variable| std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let moved = |variable| {
+        std::env::var_os(variable)
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from)
+    };
     Ok(match (setup.client, setup.workspace) {
         (Client::ClaudeDesktop, true) => {
-            bail!(Usage("Claude Desktop has no workspace file; leave out --workspace".into()))
+            bail!(Usage(
+                "Claude Desktop has no workspace file; leave out --workspace".into()
+            ))
         }
         (Client::ClaudeCode, true) => ".mcp.json".into(),
         (Client::Cursor, true) => ".cursor/mcp.json".into(),
@@ -76,8 +101,12 @@ fn file(setup: &Setup) -> Result<PathBuf> {
         (Client::Vscode | Client::VisualStudio, true) => ".vscode/mcp.json".into(),
         (Client::Codex, true) => ".codex/config.toml".into(),
         (Client::Gemini, true) => ".gemini/settings.json".into(),
-        (Client::ClaudeCode, false) => moved("CLAUDE_CONFIG_DIR").map_or_else(home, Ok)?.join(".claude.json"),
-        (Client::ClaudeDesktop, false) => settings()?.join("Claude").join("claude_desktop_config.json"),
+        (Client::ClaudeCode, false) => moved("CLAUDE_CONFIG_DIR")
+            .map_or_else(home, Ok)?
+            .join(".claude.json"),
+        (Client::ClaudeDesktop, false) => settings()?
+            .join("Claude")
+            .join("claude_desktop_config.json"),
         (Client::Cursor, false) => home()?.join(".cursor").join("mcp.json"),
         (Client::Vscode, false) => settings()?.join("Code").join("User").join("mcp.json"),
         (Client::VisualStudio, false) => home()?.join(".mcp.json"),
@@ -94,7 +123,9 @@ fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<V
         // Its file takes only local servers.
         (Some(url), Client::ClaudeDesktop) => arguments.extend(["--remote".into(), url.into()]),
         // Only the wrapper can hold a server to its signed catalog.
-        (Some(url), _) if options.public_key.is_some() => arguments.extend(["--remote".into(), url.into()]),
+        (Some(url), _) if options.public_key.is_some() => {
+            arguments.extend(["--remote".into(), url.into()])
+        }
         (Some(url), Client::Gemini) => return Ok(json!({ "httpUrl": url.as_str() })),
         (Some(url), Client::Cursor | Client::Codex) => return Ok(json!({ "url": url.as_str() })),
         (Some(url), _) => return Ok(json!({ "type": "http", "url": url.as_str() })),
@@ -112,7 +143,12 @@ fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<V
                         .flat_map(|path| [flag.into(), path.display().to_string()]),
                 );
             }
-            arguments.extend(options.learn_url.iter().flat_map(|url| ["--learn-url".into(), url.clone()]));
+            arguments.extend(
+                options
+                    .learn_url
+                    .iter()
+                    .flat_map(|url| ["--learn-url".into(), url.clone()]),
+            );
             arguments.extend(config.settings.docs.offline.then(|| "--offline".into()));
         }
         (None, _) => {}
@@ -125,13 +161,21 @@ fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<V
         let Some(path) = path else { continue };
         arguments.extend([
             flag.into(),
-            if setup.workspace { path.clone() } else { std::path::absolute(path)? }.display().to_string(),
+            if setup.workspace {
+                path.clone()
+            } else {
+                std::path::absolute(path)?
+            }
+            .display()
+            .to_string(),
         ]);
     }
     let command = if setup.workspace {
         SERVER_NAME.into()
     } else {
-        dunce::simplified(&std::env::current_exe()?).display().to_string()
+        dunce::simplified(&std::env::current_exe()?)
+            .display()
+            .to_string()
     };
     Ok(match setup.client {
         Client::ClaudeCode | Client::Vscode | Client::VisualStudio => {
@@ -142,7 +186,10 @@ fn entry(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<V
 }
 
 fn replaced(key: &str, old: &dyn std::fmt::Display) {
-    crate::warn(format_args!("`{key}` is replaced; it was {}", old.to_string().trim()));
+    crate::warn(format_args!(
+        "`{key}` is replaced; it was {}",
+        old.to_string().trim()
+    ));
 }
 
 fn merge_json(text: &str, table: &str, entry: &Value) -> Result<String> {
@@ -160,11 +207,13 @@ fn merge_json(text: &str, table: &str, entry: &Value) -> Result<String> {
         syntax.allow_single_quoted_strings,
     ) = (false, false, false);
     let root = CstRootNode::parse(text, &syntax)?;
-    let own = root
-        .object_value_or_create()
-        .and_then(|root| root.object_value_or_create(table)?.object_value_or_create(SERVER_NAME));
-    let own =
-        own.ok_or_else(|| anyhow!("the file, its `{table}` and that one's `{SERVER_NAME}` must be objects"))?;
+    let own = root.object_value_or_create().and_then(|root| {
+        root.object_value_or_create(table)?
+            .object_value_or_create(SERVER_NAME)
+    });
+    let own = own.ok_or_else(|| {
+        anyhow!("the file, its `{table}` and that one's `{SERVER_NAME}` must be objects")
+    })?;
     for key in OUR_KEYS {
         match (own.get(key), entry.get(key)) {
             (Some(old), Some(new))
@@ -194,9 +243,12 @@ fn merge_toml(text: &str, entry: &Value) -> Result<String> {
     } else {
         toml_edit::table()
     };
-    let own = servers
-        .as_table_like_mut()
-        .and_then(|servers| servers.entry(SERVER_NAME).or_insert(new).as_table_like_mut());
+    let own = servers.as_table_like_mut().and_then(|servers| {
+        servers
+            .entry(SERVER_NAME)
+            .or_insert(new)
+            .as_table_like_mut()
+    });
     let own = own.ok_or_else(|| anyhow!("`mcp_servers` and its `{SERVER_NAME}` must be tables"))?;
     for key in OUR_KEYS {
         let value: toml_edit::Value = match &entry[key] {
@@ -209,7 +261,11 @@ fn merge_toml(text: &str, entry: &Value) -> Result<String> {
         };
         match own.get_mut(key).and_then(toml_edit::Item::as_value_mut) {
             // The decoration holds the user's comment.
-            Some(old) if old.to_string().split_whitespace().eq(value.to_string().split_whitespace()) => {}
+            Some(old)
+                if old
+                    .to_string()
+                    .split_whitespace()
+                    .eq(value.to_string().split_whitespace()) => {}
             Some(old) => {
                 replaced(key, old);
                 *old.decor_mut() = std::mem::replace(old, value).decor().clone();

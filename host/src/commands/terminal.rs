@@ -60,10 +60,14 @@ pub fn markdown(text: &str) -> io::Result<()> {
 
 /// Breaks a line between words, at the terminal's width.
 pub fn wrapped(line: &str) -> String {
-    let width = terminal_size::terminal_size_of(io::stdout()).map_or(usize::MAX, |(width, _)| width.0.into());
+    let width = terminal_size::terminal_size_of(io::stdout())
+        .map_or(usize::MAX, |(width, _)| width.0.into());
     let (mut text, mut column) = (String::new(), 0);
     for word in line.split_inclusive(' ') {
-        let len = anstream::adapter::strip_str(word).to_string().chars().count();
+        let len = anstream::adapter::strip_str(word)
+            .to_string()
+            .chars()
+            .count();
         if column > 0 && column + len > width {
             text.push('\n');
             column = 0;

@@ -16,11 +16,17 @@ type Series = ([u64; BUCKETS.len()], f64);
 impl Metrics {
     pub fn count(&self, record: &Record) {
         // Only these outcomes prove that the tool exists. Any other name is the caller's, and unbounded.
-        let is_real = matches!(record.outcome.as_str(), "ok" | "invalid" | "failed" | "forbidden");
+        let is_real = matches!(
+            record.outcome.as_str(),
+            "ok" | "invalid" | "failed" | "forbidden"
+        );
         let tool = record.tool.clone().filter(|_| is_real).unwrap_or_default();
         let (mut series, seconds) = (crate::lock(&self.0), record.duration_us as f64 / 1e6);
         let (buckets, sum) = series.entry((tool, record.outcome.clone())).or_default();
-        buckets.iter_mut().zip(BUCKETS).for_each(|(count, bound)| *count += u64::from(seconds <= bound));
+        buckets
+            .iter_mut()
+            .zip(BUCKETS)
+            .for_each(|(count, bound)| *count += u64::from(seconds <= bound));
         *sum += seconds;
     }
 }
@@ -28,7 +34,10 @@ impl Metrics {
 impl fmt::Display for Metrics {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const NAME: &str = "dotnet_docs_call_duration_seconds";
-        writeln!(out, "# HELP {NAME} Tool calls and refusals.\n# TYPE {NAME} histogram")?;
+        writeln!(
+            out,
+            "# HELP {NAME} Tool calls and refusals.\n# TYPE {NAME} histogram"
+        )?;
         for ((tool, outcome), (buckets, sum)) in crate::lock(&self.0).iter() {
             let labels = format!("tool={tool:?},outcome={outcome:?}");
             for (count, bound) in buckets.iter().zip(BUCKETS) {

@@ -41,13 +41,20 @@ impl Gate {
     pub fn new(config: &Config) -> Result<Arc<Self>> {
         let (options, settings) = (&config.options, &config.settings);
         let is_shared = config.is_http && (settings.auth.is_on() || config.public);
-        let per_minute = options.rate_limit.unwrap_or(if is_shared { DEFAULT_CALLS_PER_MINUTE } else { 0 });
+        let per_minute = options.rate_limit.unwrap_or(if is_shared {
+            DEFAULT_CALLS_PER_MINUTE
+        } else {
+            0
+        });
         let audit: Option<Box<dyn Write + Send>> = match &options.audit_file {
             Some(path) => {
-                let file = std::fs::File::options().append(true).create(true).open(path);
-                Some(Box::new(
-                    file.with_context(|| format!("cannot open the audit file {}", path.display()))?,
-                ))
+                let file = std::fs::File::options()
+                    .append(true)
+                    .create(true)
+                    .open(path);
+                Some(Box::new(file.with_context(|| {
+                    format!("cannot open the audit file {}", path.display())
+                })?))
             }
             None if is_shared || settings.catalog.is_some() => Some(Box::new(std::io::stderr())),
             None => None,
@@ -73,7 +80,13 @@ impl Gate {
 
     /// 0 if the caller may go on, else the seconds until it may.
     pub fn admit(&self, caller: String) -> u32 {
-        let Some(Limiter { per_minute, buckets }) = &self.limiter else { return 0 };
+        let Some(Limiter {
+            per_minute,
+            buckets,
+        }) = &self.limiter
+        else {
+            return 0;
+        };
         let (mut buckets, now) = (lock(buckets), Instant::now());
         let (calls, filled) = buckets.get_or_insert_mut(caller, || (*per_minute, now));
         *calls = per_minute.min(*calls + (now - *filled).as_secs_f64() * per_minute / 60.0);
@@ -94,12 +107,17 @@ impl Gate {
             && let Err(error) = lock(audit).write_all(format!("{entry}\n").as_bytes())
         {
             // The record goes with the complaint, so that it is not lost.
-            let _ = writeln!(std::io::stderr(), "cannot write the audit file: {error}\n{entry}");
+            let _ = writeln!(
+                std::io::stderr(),
+                "cannot write the audit file: {error}\n{entry}"
+            );
         }
         if (self.metrics.is_some() || self.spans.is_some())
             && let Ok(record) = serde_json::from_str::<Record>(entry)
         {
-            self.metrics.iter().for_each(|metrics| metrics.count(&record));
+            self.metrics
+                .iter()
+                .for_each(|metrics| metrics.count(&record));
             self.spans.iter().for_each(|spans| spans.add(&record));
         }
     }
@@ -123,9 +141,16 @@ impl Gate {
             span_id: mcp::hex(&id[16..]),
             ..Record::default()
         });
-        let time_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let record =
-            Record { outcome: outcome.into(), time_ms, duration_us: taken.as_micros() as u64, ..known };
+        let time_ms = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_millis() as u64;
+        let record = Record {
+            outcome: outcome.into(),
+            time_ms,
+            duration_us: taken.as_micros() as u64,
+            ..known
+        };
         self.record(&serde_json::json!(record).to_string());
     }
 

@@ -19,10 +19,17 @@ impl Exporter {
     pub fn start(url: &str, ca_file: Option<&std::path::Path>) -> anyhow::Result<Arc<Self>> {
         let url = format!(
             "{}/v1/traces",
-            crate::options::web_url(url)?.as_str().trim_end_matches('/').trim_end_matches("/v1/traces")
+            crate::options::web_url(url)?
+                .as_str()
+                .trim_end_matches('/')
+                .trim_end_matches("/v1/traces")
         );
         let client = crate::web::client(&url.parse()?, ca_file, Duration::from_secs(3))?;
-        let exporter = Arc::new(Self { url, client, waiting: Mutex::default() });
+        let exporter = Arc::new(Self {
+            url,
+            client,
+            waiting: Mutex::default(),
+        });
         let own = exporter.clone();
         tokio::spawn(async move {
             loop {
@@ -34,8 +41,12 @@ impl Exporter {
     }
 
     pub fn add(&self, record: &Record) {
-        let attribute = |key: &str, value: &str| json!({ "key": key, "value": { "stringValue": value } });
-        let (end, tool) = (record.time_ms * 1_000_000, record.tool.as_deref().unwrap_or_default());
+        let attribute =
+            |key: &str, value: &str| json!({ "key": key, "value": { "stringValue": value } });
+        let (end, tool) = (
+            record.time_ms * 1_000_000,
+            record.tool.as_deref().unwrap_or_default(),
+        );
         let span = json!({
             "traceId": record.trace_id,
             "spanId": record.span_id,

@@ -12,8 +12,10 @@ use std::time::SystemTime;
 
 /// A name that is safe in a URL and as a file's name, on every system.
 pub fn set_name(wanted: &str) -> Result<String> {
-    let name =
-        index::text::fold(wanted).replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-");
+    let name = index::text::fold(wanted).replace(
+        |c: char| !c.is_ascii_alphanumeric() && !"._".contains(c),
+        "-",
+    );
     let name = name.trim_matches(['-', '.']);
     let is_usable = (1..=120).contains(&name.len()) && !["guide", "api", "library"].contains(&name);
     ensure!(
@@ -26,13 +28,19 @@ pub fn set_name(wanted: &str) -> Result<String> {
 }
 
 pub fn seconds(time: SystemTime) -> i64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs() as i64
+    time.duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs() as i64
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> {
-    let is_wanted =
-        |entry: &walkdir::DirEntry| !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"));
-    walkdir::WalkDir::new(folder).into_iter().filter_entry(is_wanted).flatten()
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
+    };
+    walkdir::WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(is_wanted)
+        .flatten()
 }
 
 /// Whether a path is assemblies, packages or their XML rather than pages. A package's folder has a
@@ -45,7 +53,11 @@ pub fn is_api(path: &Path) -> bool {
             .strip_prefix(path)
             .is_ok_and(|inner| inner.iter().any(|part| part == "bin" || part == "obj"));
         let has = |extensions| usize::from(has_extension(entry.path(), extensions));
-        *(if is_build_output { &mut built } else { &mut binaries }) += has(&["dll", "nupkg"]);
+        *(if is_build_output {
+            &mut built
+        } else {
+            &mut binaries
+        }) += has(&["dll", "nupkg"]);
         (pages, xml) = (pages + has(&["md", "markdown"]), xml + has(&["xml"]));
     }
     path.is_file() || binaries >= pages.max(1) || (pages == 0 && built + xml > 0)
@@ -68,7 +80,10 @@ pub fn pages(root: &Path, name: String, content: &str, base_url: Option<&str>) -
         bar.inc(1);
     })?;
     bar.finish_and_clear();
-    summary.skipped.iter().for_each(|skipped| warn(format_args!("skipped {skipped}")));
+    summary
+        .skipped
+        .iter()
+        .for_each(|skipped| warn(format_args!("skipped {skipped}")));
     terminal::print(format_args!(
         "{name}: {}, {}; {} and {} not found",
         count(summary.pages, "page"),
@@ -92,7 +107,12 @@ pub fn pages(root: &Path, name: String, content: &str, base_url: Option<&str>) -
         items: summary.pages,
         ..Set::default()
     };
-    Ok(Built::new(set, contents, dunce::canonicalize(root)?.display().to_string(), revision))
+    Ok(Built::new(
+        set,
+        contents,
+        dunce::canonicalize(root)?.display().to_string(),
+        revision,
+    ))
 }
 
 /// The set for a package, before it is read.
@@ -103,14 +123,26 @@ pub fn api_set(input: &assemblies::Input, name: Option<&str>) -> Result<Set> {
         package.id = name.into();
     }
     let name = set_name(
-        name.unwrap_or(&[&package.id, &package.version, &package.framework].map(String::as_str).join("-")),
+        name.unwrap_or(
+            &[&package.id, &package.version, &package.framework]
+                .map(String::as_str)
+                .join("-"),
+        ),
     )?;
     let is_microsofts = input.is_public
         && ["microsoft.", "system.", "netstandard."]
             .iter()
             .any(|owner| package.id.to_lowercase().starts_with(owner));
-    let base_url = if is_microsofts { urls::on_learn("/dotnet/api/") } else { format!("docs://{name}/") };
-    let date = input.path.metadata().and_then(|file| file.modified()).map_or(0, seconds);
+    let base_url = if is_microsofts {
+        urls::on_learn("/dotnet/api/")
+    } else {
+        format!("docs://{name}/")
+    };
+    let date = input
+        .path
+        .metadata()
+        .and_then(|file| file.modified())
+        .map_or(0, seconds);
     Ok(Set {
         name,
         kind: Kind::Api,
@@ -125,9 +157,17 @@ pub fn api_set(input: &assemblies::Input, name: Option<&str>) -> Result<Set> {
 /// Reads a package's API, and also returns the files that were skipped.
 pub fn api(input: &assemblies::Input, set: Set) -> Result<(Built, Vec<String>)> {
     let read = assemblies::index(input)?;
-    let set = Set { items: read.types, ..set };
+    let set = Set {
+        items: read.types,
+        ..set
+    };
     Ok((
-        Built::new(set, read.contents, input.path.display().to_string(), input.package.version.clone()),
+        Built::new(
+            set,
+            read.contents,
+            input.path.display().to_string(),
+            input.package.version.clone(),
+        ),
         read.skipped,
     ))
 }
@@ -145,7 +185,9 @@ pub fn apis(inputs: &[assemblies::Input], name: Option<&str>) -> Result<Vec<Buil
         bar.finish_and_clear();
         match read {
             Ok((built, skipped)) => {
-                skipped.iter().for_each(|skipped| warn(format_args!("skipped {skipped}")));
+                skipped
+                    .iter()
+                    .for_each(|skipped| warn(format_args!("skipped {skipped}")));
                 terminal::print(format_args!(
                     "{}: {}",
                     built.stored.set.name,

@@ -13,14 +13,22 @@ const MANIFEST: &str = "dotnet-docs-pack.json";
 const MAX_SET: u64 = 2 << 30;
 
 pub fn date(seconds: i64) -> String {
-    jiff::Timestamp::from_second(seconds).unwrap_or_default().strftime("%Y-%m-%d").to_string()
+    jiff::Timestamp::from_second(seconds)
+        .unwrap_or_default()
+        .strftime("%Y-%m-%d")
+        .to_string()
 }
 
 pub fn write(sets: &[Arc<Lent>]) -> Result<Vec<u8>> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let mut notice =
-        format!("A dotnet-docs library pack, made on {}.\n", date(jiff::Timestamp::now().as_second()));
-    let mut manifest = Manifest { format: FORMAT, sets: Vec::new() };
+    let mut notice = format!(
+        "A dotnet-docs library pack, made on {}.\n",
+        date(jiff::Timestamp::now().as_second())
+    );
+    let mut manifest = Manifest {
+        format: FORMAT,
+        sets: Vec::new(),
+    };
     for lent in sets {
         let Stored { set, revision, .. } = &lent.stored;
         if let Some(fault) = lent.fault() {
@@ -37,12 +45,26 @@ pub fn write(sets: &[Arc<Lent>]) -> Result<Vec<u8>> {
             None => "Private. Its owner's terms apply.".into(),
             Some(package) => format!("The API of {} {}, under that package's licence.", package.id, package.version),
         };
-        notice += &format!("\n{}, of {}\nFrom {source} {revision}\n{terms}\n", set.name, date(set.date));
-        zip.start_file(lent.stored.file.as_str(), SimpleFileOptions::default().compression_level(Some(3)))?;
+        notice += &format!(
+            "\n{}, of {}\nFrom {source} {revision}\n{terms}\n",
+            set.name,
+            date(set.date)
+        );
+        zip.start_file(
+            lent.stored.file.as_str(),
+            SimpleFileOptions::default().compression_level(Some(3)),
+        )?;
         zip.write_all(lent.bytes())?;
-        manifest.sets.push(Stored { source, project: None, ..lent.stored.clone() });
+        manifest.sets.push(Stored {
+            source,
+            project: None,
+            ..lent.stored.clone()
+        });
     }
-    for (name, text) in [(MANIFEST, serde_json::to_string_pretty(&manifest)?), ("NOTICE.txt", notice)] {
+    for (name, text) in [
+        (MANIFEST, serde_json::to_string_pretty(&manifest)?),
+        ("NOTICE.txt", notice),
+    ] {
         zip.start_file(name, SimpleFileOptions::default())?;
         zip.write_all(text.as_bytes())?;
     }
@@ -52,9 +74,14 @@ pub fn write(sets: &[Arc<Lent>]) -> Result<Vec<u8>> {
 /// The sets of a pack; `None` if the file is something else.
 pub fn read(path: &Path) -> Option<Result<Vec<Built>>> {
     let (mut file, mut marker) = (std::fs::File::open(path).ok()?, [0; 2]);
-    file.read_exact(&mut marker).ok().filter(|()| marker == *b"PK")?;
+    file.read_exact(&mut marker)
+        .ok()
+        .filter(|()| marker == *b"PK")?;
     let Ok(mut zip) = zip::ZipArchive::new(file) else {
-        return Some(Err(anyhow::anyhow!("{} is cut short or damaged; copy it again", path.display())));
+        return Some(Err(anyhow::anyhow!(
+            "{} is cut short or damaged; copy it again",
+            path.display()
+        )));
     };
     zip.index_for_name(MANIFEST)?;
     let mut entry = |name: &str, limit: u64| {
@@ -65,10 +92,21 @@ pub fn read(path: &Path) -> Option<Result<Vec<Built>>> {
     let sets = entry(MANIFEST, crate::MAX_INPUT as u64)
         .and_then(|text| Manifest::parse(&String::from_utf8_lossy(&text)))
         .and_then(|manifest| {
-            let unpack = |Stored { mut set, file, bytes, crc32, source, revision, .. }| {
+            let unpack = |Stored {
+                              mut set,
+                              file,
+                              bytes,
+                              crc32,
+                              source,
+                              revision,
+                              ..
+                          }| {
                 set.name = super::add::set_name(&set.name)?;
                 let built = Built::new(set, entry(&file, bytes.min(MAX_SET))?, source, revision);
-                ensure!(built.stored.crc32 == crc32, "`{file}` is damaged; copy the pack again");
+                ensure!(
+                    built.stored.crc32 == crc32,
+                    "`{file}` is damaged; copy the pack again"
+                );
                 index::file::check_preamble(&built.contents)?;
                 Ok(built)
             };

@@ -29,19 +29,30 @@ pub struct Lent {
 impl Lent {
     pub fn open(store: &Store, mut stored: Stored) -> Self {
         // SAFETY: index files are written whole under a new name, and never changed afterwards.
-        let map =
-            std::fs::File::open(store.path_of(&stored)).and_then(|file| unsafe { Mmap::map(&file) }).ok();
+        let map = std::fs::File::open(store.path_of(&stored))
+            .and_then(|file| unsafe { Mmap::map(&file) })
+            .ok();
         let map = map.filter(|map| map.len() as u64 == stored.bytes);
         if map.is_none() && stored.set.fault.is_none() {
             stored.set.fault = Some(Error::Damaged.to_string());
         }
-        Self { stored, map, is_whole: OnceLock::new() }
+        Self {
+            stored,
+            map,
+            is_whole: OnceLock::new(),
+        }
     }
 
     /// The file, or nothing if it is damaged. It is checked on first use, so unused sets cost no time.
     pub fn bytes(&self) -> &[u8] {
         match &self.map {
-            Some(map) if *self.is_whole.get_or_init(|| crc32fast::hash(map) == self.stored.crc32) => map,
+            Some(map)
+                if *self
+                    .is_whole
+                    .get_or_init(|| crc32fast::hash(map) == self.stored.crc32) =>
+            {
+                map
+            }
             _ if self.stored.set.kind == Kind::Guide => GUIDE,
             _ => &[],
         }
@@ -101,7 +112,11 @@ impl Shelf {
                 ))
             );
         }
-        let state = State { settings: config.settings.clone(), ..State::default() }.into();
+        let state = State {
+            settings: config.settings.clone(),
+            ..State::default()
+        }
+        .into();
         Ok(Arc::new(Self {
             store,
             project,
@@ -116,8 +131,13 @@ impl Shelf {
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
-        let stamp =
-            || self.store.manifest_path().metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let stamp = || {
+            self.store
+                .manifest_path()
+                .metadata()
+                .and_then(|file| Ok((file.modified()?, file.len())))
+                .ok()
+        };
         let (mut seen, mut state) = (stamp(), lock(&self.state));
         loop {
             match &state.snapshot {
@@ -130,18 +150,25 @@ impl Shelf {
     }
 
     fn may_see(&self, stored: &Stored) -> bool {
-        let is_named = self.only_private.as_ref().map(|names| names.contains(&stored.set.name));
-        let is_for_project = stored
-            .project
+        let is_named = self
+            .only_private
             .as_ref()
-            .is_none_or(|tied| self.project.as_ref().is_some_and(|own| own.starts_with(tied)));
+            .map(|names| names.contains(&stored.set.name));
+        let is_for_project = stored.project.as_ref().is_none_or(|tied| {
+            self.project
+                .as_ref()
+                .is_some_and(|own| own.starts_with(tied))
+        });
         is_named == Some(true) || (is_for_project && (is_named.is_none() || !stored.set.private))
     }
 
     fn load(&self, state: &State) -> Snapshot {
         let unlisted = |set| {
             Arc::new(Lent {
-                stored: Stored { set, ..Stored::default() },
+                stored: Stored {
+                    set,
+                    ..Stored::default()
+                },
                 map: None,
                 is_whole: OnceLock::new(),
             })
@@ -154,14 +181,22 @@ impl Shelf {
             ..Set::default()
         })];
         let open = |stored: Stored| {
-            let mut already = state.snapshot.iter().flat_map(|(_, snapshot)| &snapshot.sets);
+            let mut already = state
+                .snapshot
+                .iter()
+                .flat_map(|(_, snapshot)| &snapshot.sets);
             already
                 .find(|lent| lent.stored == stored)
                 .cloned()
                 .unwrap_or_else(|| Lent::open(&self.store, stored).into())
         };
         match self.store.sets() {
-            Ok(listed) => sets.extend(listed.into_iter().filter(|stored| self.may_see(stored)).map(open)),
+            Ok(listed) => sets.extend(
+                listed
+                    .into_iter()
+                    .filter(|stored| self.may_see(stored))
+                    .map(open),
+            ),
             // Replies carry this, so it names no path.
             Err(_) => sets.push(unlisted(Set {
                 name: "library".into(),
@@ -172,7 +207,16 @@ impl Shelf {
                 ..Set::default()
             })),
         }
-        sets.extend(state.packages.iter().filter(|lent| self.may_see(&lent.stored)).cloned());
-        Snapshot { settings: serde_json::json!(state.settings).to_string(), sets }
+        sets.extend(
+            state
+                .packages
+                .iter()
+                .filter(|lent| self.may_see(&lent.stored))
+                .cloned(),
+        );
+        Snapshot {
+            settings: serde_json::json!(state.settings).to_string(),
+            sets,
+        }
     }
 }

@@ -29,8 +29,13 @@ pub struct Stored {
 impl Stored {
     /// Refuses to take the place of a team's own pages or assemblies that merely have the same name.
     pub fn may_replace(&self, old: Option<&Self>) -> Result<()> {
-        let is_own =
-            |set: &Set| set.private && set.package.as_ref().is_none_or(|package| package.version.is_empty());
+        let is_own = |set: &Set| {
+            set.private
+                && set
+                    .package
+                    .as_ref()
+                    .is_none_or(|package| package.version.is_empty())
+        };
         match old.filter(|old| is_own(&old.set) && old.source != self.source) {
             Some(Self { set, source, .. }) => Err(crate::Usage(format!("the set `{0}` is from {source}; give this one another name, as with --name, or run `index remove {0}` first", set.name)).into()),
             None => Ok(()),
@@ -48,7 +53,18 @@ impl Built {
     pub fn new(set: Set, contents: Vec<u8>, source: String, revision: String) -> Self {
         let (bytes, crc32) = (contents.len() as u64, crc32fast::hash(&contents));
         let file = format!("{}-{}.ddx", set.name, mcp::hex(&crate::random::<6>()));
-        Self { stored: Stored { set, file, bytes, crc32, source, revision, project: None }, contents }
+        Self {
+            stored: Stored {
+                set,
+                file,
+                bytes,
+                crc32,
+                source,
+                revision,
+                project: None,
+            },
+            contents,
+        }
     }
 }
 
@@ -77,7 +93,9 @@ impl Store {
     }
 
     pub fn path_of(&self, stored: &Stored) -> PathBuf {
-        self.0.join("sets").join(Path::new(&stored.file).file_name().unwrap_or_default())
+        self.0
+            .join("sets")
+            .join(Path::new(&stored.file).file_name().unwrap_or_default())
     }
 
     pub fn sets(&self) -> Result<Vec<Stored>> {
@@ -88,8 +106,10 @@ impl Store {
         Ok(Manifest::parse(&read_text(&path)?)
             .map_err(|error| match error.is::<Error>() {
                 true => error.context(format!("{} cannot be used", path.display())),
-                false => error
-                    .context(format!("{} is damaged; delete it, then add the sets again", path.display())),
+                false => error.context(format!(
+                    "{} is damaged; delete it, then add the sets again",
+                    path.display()
+                )),
             })?
             .sets)
     }
@@ -105,22 +125,44 @@ impl Store {
     pub fn commit(&self, added: &[Built], remove: impl Fn(&Stored) -> bool) -> Result<()> {
         let _lock = self.lock("library.lock")?;
         let before = self.sets()?;
-        let is_replaced = |old: &Stored| added.iter().any(|new| new.stored.set.name == old.set.name);
-        let kept = before.iter().filter(|old| !remove(old) && !is_replaced(old));
-        let mut sets: Vec<_> = kept.chain(added.iter().map(|new| &new.stored)).cloned().collect();
+        let is_replaced =
+            |old: &Stored| added.iter().any(|new| new.stored.set.name == old.set.name);
+        let kept = before
+            .iter()
+            .filter(|old| !remove(old) && !is_replaced(old));
+        let mut sets: Vec<_> = kept
+            .chain(added.iter().map(|new| &new.stored))
+            .cloned()
+            .collect();
         sets.sort_by(|a, b| a.set.name.cmp(&b.set.name));
-        let manifest = Manifest { format: FORMAT, sets };
+        let manifest = Manifest {
+            format: FORMAT,
+            sets,
+        };
         let written = added
             .iter()
             .try_for_each(|new| write_atomically(&self.path_of(&new.stored), &new.contents))
-            .and_then(|()| write_atomically(&self.manifest_path(), &serde_json::to_vec_pretty(&manifest)?));
-        self.sweep(if written.is_ok() { &manifest.sets } else { &before });
+            .and_then(|()| {
+                write_atomically(
+                    &self.manifest_path(),
+                    &serde_json::to_vec_pretty(&manifest)?,
+                )
+            });
+        self.sweep(if written.is_ok() {
+            &manifest.sets
+        } else {
+            &before
+        });
         written
     }
 
     /// Deletes replaced files and what killed writers left. One that is still mapped waits for next time.
     fn sweep(&self, sets: &[Stored]) {
-        for entry in fs::read_dir(self.0.join("sets")).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(self.0.join("sets"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             let name = entry.file_name().to_string_lossy().into_owned();
             if (name.ends_with(".ddx") || name.starts_with(".tmp"))
                 && !sets.iter().any(|stored| stored.file == name)

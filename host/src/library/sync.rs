@@ -36,13 +36,38 @@ fn official() -> Vec<Source> {
     };
     [
         ("dotnet", "dotnet/docs", "docs", "/dotnet/"),
-        ("aspnetcore", "dotnet/AspNetCore.Docs", "aspnetcore", "/aspnet/core/"),
-        ("ef", "dotnet/EntityFramework.Docs", "entity-framework", "/ef/"),
+        (
+            "aspnetcore",
+            "dotnet/AspNetCore.Docs",
+            "aspnetcore",
+            "/aspnet/core/",
+        ),
+        (
+            "ef",
+            "dotnet/EntityFramework.Docs",
+            "entity-framework",
+            "/ef/",
+        ),
         ("maui", "dotnet/docs-maui", "docs", "/dotnet/maui/"),
-        ("desktop", "dotnet/docs-desktop", "dotnet-desktop-guide", "/dotnet/desktop/"),
+        (
+            "desktop",
+            "dotnet/docs-desktop",
+            "dotnet-desktop-guide",
+            "/dotnet/desktop/",
+        ),
         ("nuget", "NuGet/docs.microsoft.com-nuget", "docs", "/nuget/"),
-        ("semantic-kernel", "MicrosoftDocs/semantic-kernel-docs", "semantic-kernel", "/semantic-kernel/"),
-        ("agent-framework", "MicrosoftDocs/semantic-kernel-docs", "agent-framework", "/agent-framework/"),
+        (
+            "semantic-kernel",
+            "MicrosoftDocs/semantic-kernel-docs",
+            "semantic-kernel",
+            "/semantic-kernel/",
+        ),
+        (
+            "agent-framework",
+            "MicrosoftDocs/semantic-kernel-docs",
+            "agent-framework",
+            "/agent-framework/",
+        ),
     ]
     .map(source)
     .into()
@@ -79,28 +104,45 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 
 /// The commit of a checkout, and its time.
 pub fn head(folder: &Path) -> Option<(String, i64)> {
-    let line = folder
-        .join(".git")
-        .exists()
-        .then(|| git(folder, &["log", "-1", "--no-show-signature", "--format=%H %ct"]).ok())??;
-    line.split_once(' ').and_then(|(commit, time)| Some((commit.into(), time.parse().ok()?)))
+    let line = folder.join(".git").exists().then(|| {
+        git(
+            folder,
+            &["log", "-1", "--no-show-signature", "--format=%H %ct"],
+        )
+        .ok()
+    })??;
+    line.split_once(' ')
+        .and_then(|(commit, time)| Some((commit.into(), time.parse().ok()?)))
 }
 
 pub fn run(config: &Config, names: &[String]) -> Result<()> {
-    let (store, sources) =
-        (Store(config.data_dir.clone()), config.file.sources.clone().unwrap_or_else(official));
-    let known: Vec<_> = sources.iter().map(|source| source.name.as_str()).chain(["sdk"]).collect();
-    if let Some(unknown) =
-        names.iter().find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    let (store, sources) = (
+        Store(config.data_dir.clone()),
+        config.file.sources.clone().unwrap_or_else(official),
+    );
+    let known: Vec<_> = sources
+        .iter()
+        .map(|source| source.name.as_str())
+        .chain(["sdk"])
+        .collect();
+    if let Some(unknown) = names
+        .iter()
+        .find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
     {
-        return Err(Usage(format!("there is no source `{unknown}`; there are: {}", known.join(", "))).into());
+        return Err(Usage(format!(
+            "there is no source `{unknown}`; there are: {}",
+            known.join(", ")
+        ))
+        .into());
     }
-    let is_wanted =
-        |name: &str| names.is_empty() || names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
+    let is_wanted = |name: &str| {
+        names.is_empty() || names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name))
+    };
     let _lock = store.lock("sync.lock")?;
     let mut failures = 0;
     for source in sources.iter().filter(|source| is_wanted(&source.name)) {
-        let is_local = source.repository.starts_with("file://") || Path::new(&source.repository).exists();
+        let is_local =
+            source.repository.starts_with("file://") || Path::new(&source.repository).exists();
         if config.settings.docs.offline && !is_local {
             terminal::print(format_args!(
                 "{}: skipped, since it needs the network and --offline is on",
@@ -123,7 +165,10 @@ pub fn run(config: &Config, names: &[String]) -> Result<()> {
 }
 
 fn is_current(store: &Store, name: &str, is_same: impl Fn(&Stored) -> bool) -> Result<bool> {
-    let stored = store.sets()?.into_iter().find(|stored| stored.set.name == name && is_same(stored));
+    let stored = store
+        .sets()?
+        .into_iter()
+        .find(|stored| stored.set.name == name && is_same(stored));
     let is_current = stored.is_some_and(|stored| Lent::open(store, stored).fault().is_none());
     if is_current {
         terminal::print(format_args!("{name}: up to date"))?;
@@ -134,20 +179,33 @@ fn is_current(store: &Store, name: &str, is_same: impl Fn(&Stored) -> bool) -> R
 fn update(store: &Store, source: &Source) -> Result<()> {
     let name = add::set_name(&source.name)?;
     // Short, for Windows' sake, and shared by the sources of one repository.
-    let folder = store.0.join("git").join(&mcp::digest(source.repository.as_bytes())[7..15]);
+    let folder = store
+        .0
+        .join("git")
+        .join(&mcp::digest(source.repository.as_bytes())[7..15]);
     std::fs::create_dir_all(&folder)?;
     let repository = dunce::canonicalize(&source.repository)
         .map_or(source.repository.clone(), |path| path.display().to_string());
     let bar = terminal::progress(&format!("{name}: fetching"));
     // We hold the sync lock, so git's own can only be left from a run that was killed.
-    for lock in ["index.lock", "shallow.lock", "config.lock", "HEAD.lock", "info/sparse-checkout.lock"] {
+    for lock in [
+        "index.lock",
+        "shallow.lock",
+        "config.lock",
+        "HEAD.lock",
+        "info/sparse-checkout.lock",
+    ] {
         let _ = std::fs::remove_file(folder.join(".git").join(lock));
     }
     git(&folder, &["init", "--quiet"])?;
     git(&folder, &["config", "--", "remote.origin.url", &repository])?;
-    let patterns: Vec<_> = UNWANTED.split(' ').map(|extension| format!("!*.{extension}")).collect();
-    let patterns =
-        ["sparse-checkout", "set", "--no-cone", "*"].into_iter().chain(patterns.iter().map(String::as_str));
+    let patterns: Vec<_> = UNWANTED
+        .split(' ')
+        .map(|extension| format!("!*.{extension}"))
+        .collect();
+    let patterns = ["sparse-checkout", "set", "--no-cone", "*"]
+        .into_iter()
+        .chain(patterns.iter().map(String::as_str));
     git(&folder, &patterns.collect::<Vec<_>>())?;
     git(
         &folder,
@@ -162,21 +220,32 @@ fn update(store: &Store, source: &Source) -> Result<()> {
             source.revision.as_deref().unwrap_or("HEAD"),
         ],
     )?;
-    git(&folder, &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"])?;
+    git(
+        &folder,
+        &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"],
+    )?;
     bar.finish_and_clear();
     let (commit, _) = head(&folder).context("the repository has no commit")?;
     // A set is redone if its commit or the way it is read has changed.
-    let reading =
-        crc32fast::hash(format!("{} {:?} {}", source.content, source.base_url, mcp::VERSION).as_bytes());
+    let reading = crc32fast::hash(
+        format!("{} {:?} {}", source.content, source.base_url, mcp::VERSION).as_bytes(),
+    );
     let revision = format!("{commit}+{reading:08x}");
     if is_current(store, &name, |stored| stored.revision == revision)? {
         return Ok(());
     }
     let mut built = add::pages(&folder, name, &source.content, source.base_url.as_deref())?;
     // A token in the URL must not reach the manifest, or a pack.
-    built.stored.source = index::regex!("//[^/]*@").replace(&source.repository, "//").into();
+    built.stored.source = index::regex!("//[^/]*@")
+        .replace(&source.repository, "//")
+        .into();
     built.stored.revision = revision;
-    built.stored.may_replace(store.sets()?.iter().find(|old| old.set.name == built.stored.set.name))?;
+    built.stored.may_replace(
+        store
+            .sets()?
+            .iter()
+            .find(|old| old.set.name == built.stored.set.name),
+    )?;
     store.commit(&[built], |_| false)
 }
 
@@ -204,11 +273,18 @@ pub fn reference_packs() -> Vec<assemblies::Input> {
     let named = ["DOTNET_ROOT", "ProgramFiles"].map(std::env::var_os);
     let named = [
         named[0].clone().map(PathBuf::from),
-        named[1].as_ref().map(|folder| Path::new(folder).join("dotnet")),
+        named[1]
+            .as_ref()
+            .map(|folder| Path::new(folder).join("dotnet")),
         dirs::home_dir().map(|home| home.join(".dotnet")),
     ];
-    let usual = ["/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet", "/usr/local/share/dotnet"]
-        .map(PathBuf::from);
+    let usual = [
+        "/usr/share/dotnet",
+        "/usr/lib/dotnet",
+        "/usr/lib64/dotnet",
+        "/usr/local/share/dotnet",
+    ]
+    .map(PathBuf::from);
     let roots = named
         .into_iter()
         .flatten()
@@ -217,10 +293,17 @@ pub fn reference_packs() -> Vec<assemblies::Input> {
         .map(|root| root.join("packs"))
         .chain(nuget_cache());
     let folders = roots.flat_map(|root| std::fs::read_dir(root).into_iter().flatten().flatten());
-    let packs = folders.filter(|entry| assemblies::is_reference_pack(&entry.file_name().to_string_lossy()));
-    let mut packs: Vec<_> =
-        packs.flat_map(|entry| assemblies::discover(&entry.path(), None).unwrap_or_default()).collect();
-    let line = |input: &assemblies::Input| (input.package.id.to_lowercase(), input.package.framework.clone());
+    let packs =
+        folders.filter(|entry| assemblies::is_reference_pack(&entry.file_name().to_string_lossy()));
+    let mut packs: Vec<_> = packs
+        .flat_map(|entry| assemblies::discover(&entry.path(), None).unwrap_or_default())
+        .collect();
+    let line = |input: &assemblies::Input| {
+        (
+            input.package.id.to_lowercase(),
+            input.package.framework.clone(),
+        )
+    };
     packs.sort_by_cached_key(|input| (line(input), std::cmp::Reverse(input.package.precedence())));
     packs.dedup_by_key(|input| line(input));
     packs
@@ -229,16 +312,22 @@ pub fn reference_packs() -> Vec<assemblies::Input> {
 fn update_packs(store: &Store) -> Result<()> {
     let packs = reference_packs();
     if packs.is_empty() {
-        terminal::print(format_args!("sdk: no .NET SDK was found; set DOTNET_ROOT if one is installed"))?;
+        terminal::print(format_args!(
+            "sdk: no .NET SDK was found; set DOTNET_ROOT if one is installed"
+        ))?;
     }
     for input in packs {
         if !is_current(store, &add::api_set(&input, None)?.name, |_| true)? {
             let is_older_patch = |old: &Stored| {
                 old.set.package.as_ref().is_some_and(|old| {
-                    old.id.eq_ignore_ascii_case(&input.package.id) && old.framework == input.package.framework
+                    old.id.eq_ignore_ascii_case(&input.package.id)
+                        && old.framework == input.package.framework
                 })
             };
-            store.commit(&add::apis(std::slice::from_ref(&input), None)?, is_older_patch)?;
+            store.commit(
+                &add::apis(std::slice::from_ref(&input), None)?,
+                is_older_patch,
+            )?;
         }
     }
     Ok(())

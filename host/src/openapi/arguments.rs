@@ -9,8 +9,17 @@ use std::collections::BTreeMap;
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
-const PAGE_SIZES: [&str; 9] =
-    ["pagesize", "perpage", "limit", "top", "take", "maxresults", "maxpagesize", "pagelimit", "maxitems"];
+const PAGE_SIZES: [&str; 9] = [
+    "pagesize",
+    "perpage",
+    "limit",
+    "top",
+    "take",
+    "maxresults",
+    "maxpagesize",
+    "pagelimit",
+    "maxitems",
+];
 
 #[derive(Default)]
 pub struct Arguments {
@@ -23,7 +32,9 @@ pub struct Arguments {
 }
 
 fn is_binary(schema: &Value) -> bool {
-    schema["format"] == "binary" || schema["type"] == "file" || schema.get("items").is_some_and(is_binary)
+    schema["format"] == "binary"
+        || schema["type"] == "file"
+        || schema.get("items").is_some_and(is_binary)
 }
 
 impl Arguments {
@@ -31,23 +42,35 @@ impl Arguments {
     pub fn of(document: &Document, item: &Value, operation: &Value, depth: u32) -> Result<Self> {
         let mut arguments = Self::default();
         let (mut converter, mut seen) = (Converter::new(document), Vec::new());
-        let mut body =
-            operation.get("requestBody").map(|body| document.public(body)).transpose()?.flatten().map(
-                |body| {
-                    let media_type = best_media_type(fields(&body["content"]).map(|(name, _)| name.as_str()));
-                    (
-                        media_type.map(|(_, sent)| sent),
-                        media_type.map_or(&Value::Null, |(listed, _)| &body["content"][listed]["schema"]),
-                        body["required"] == true,
-                    )
-                },
-            );
-        let consumes = operation.get("consumes").unwrap_or(&document.root["consumes"]);
+        let mut body = operation
+            .get("requestBody")
+            .map(|body| document.public(body))
+            .transpose()?
+            .flatten()
+            .map(|body| {
+                let media_type =
+                    best_media_type(fields(&body["content"]).map(|(name, _)| name.as_str()));
+                (
+                    media_type.map(|(_, sent)| sent),
+                    media_type.map_or(
+                        &Value::Null,
+                        |(listed, _)| &body["content"][listed]["schema"],
+                    ),
+                    body["required"] == true,
+                )
+            });
+        let consumes = operation
+            .get("consumes")
+            .unwrap_or(&document.root["consumes"]);
         let consumes = || items(consumes).iter().filter_map(Value::as_str);
         // An operation's parameter overrides its path's, even to make it private.
-        for written in items(&operation["parameters"]).iter().chain(items(&item["parameters"])) {
-            let parameter =
-                written["$ref"].as_str().map_or(Ok(written), |reference| document.target(reference))?;
+        for written in items(&operation["parameters"])
+            .iter()
+            .chain(items(&item["parameters"]))
+        {
+            let parameter = written["$ref"]
+                .as_str()
+                .map_or(Ok(written), |reference| document.target(reference))?;
             let parameter = document.public(parameter)?.unwrap_or(parameter);
             let (name, place) = (
                 parameter["name"].as_str().unwrap_or_default(),
@@ -57,12 +80,18 @@ impl Arguments {
                 continue;
             }
             seen.push((name, place));
-            let json_content = fields(&parameter["content"]).next().map(|(_, content)| &content["schema"]);
+            let json_content = fields(&parameter["content"])
+                .next()
+                .map(|(_, content)| &content["schema"]);
             let (schema, is_required) = (
-                parameter.get("schema").or(json_content).unwrap_or(parameter),
+                parameter
+                    .get("schema")
+                    .or(json_content)
+                    .unwrap_or(parameter),
                 parameter["required"] == true,
             );
-            let is_public = document.public(written)?.is_some() && !document.reaches_private(schema, false);
+            let is_public =
+                document.public(written)?.is_some() && !document.reaches_private(schema, false);
             let place = match place {
                 "path" if !is_public => {
                     arguments.obstacle = Some("its path needs a private parameter");
@@ -72,7 +101,8 @@ impl Arguments {
                 "body" => {
                     body = Some((
                         best_media_type(
-                            consumes().chain(consumes().next().is_none().then_some("application/json")),
+                            consumes()
+                                .chain(consumes().next().is_none().then_some("application/json")),
                         )
                         .map(|(_, sent)| sent),
                         schema,
@@ -82,7 +112,9 @@ impl Arguments {
                 }
                 "formData" => {
                     arguments.body = Some(
-                        if consumes().any(|name| name == MULTIPART) && !consumes().any(|name| name == FORM) {
+                        if consumes().any(|name| name == MULTIPART)
+                            && !consumes().any(|name| name == FORM)
+                        {
                             MULTIPART
                         } else {
                             FORM
@@ -148,8 +180,8 @@ impl Arguments {
         {
             form.retain(|name, field| !is_binary(field) || items(&required).contains(&json!(name)));
         }
-        let is_structured =
-            media_type.is_some_and(|name| name.ends_with("json") || name == FORM || name == MULTIPART);
+        let is_structured = media_type
+            .is_some_and(|name| name.ends_with("json") || name == FORM || name == MULTIPART);
         let has_file = media_type == Some(MULTIPART)
             && (fields(&schema["properties"]).any(|(_, field)| is_binary(field))
                 || schema.get("properties").is_none());
@@ -162,7 +194,10 @@ impl Arguments {
         }
         self.body = media_type.map(Into::into);
         let whole = Parameter::new(Place::Body, "body");
-        if is_structured && schema["properties"].is_object() && schema["additionalProperties"] == false {
+        if is_structured
+            && schema["properties"].is_object()
+            && schema["additionalProperties"] == false
+        {
             self.add_fields(&schema, Place::Field, true);
         } else if is_structured || schema["type"] == "string" {
             self.add(whole, schema, is_required);
@@ -180,10 +215,10 @@ impl Arguments {
 
     /// An argument keeps its name unless clients would refuse it or another argument has it.
     pub fn add(&mut self, route: Parameter, schema: Value, is_required: bool) {
-        let name = route
-            .name
-            .trim_start_matches('$')
-            .replace(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c), "_");
+        let name = route.name.trim_start_matches('$').replace(
+            |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c),
+            "_",
+        );
         let place = if route.place == Place::Field {
             "body".into()
         } else {
@@ -204,26 +239,39 @@ impl Arguments {
     pub fn cap_page_sizes(&mut self, most: u32) {
         let has_page = self.schemas.contains_key("page");
         for (name, schema) in &mut self.schemas {
-            let (bare, is_in_body) =
-                (name.to_lowercase().replace(['_', '-', '.'], ""), self.routes[name].place == Place::Field);
+            let (bare, is_in_body) = (
+                name.to_lowercase().replace(['_', '-', '.'], ""),
+                self.routes[name].place == Place::Field,
+            );
             // In a body, `limit` is as likely a credit limit.
             let is_page_size = (PAGE_SIZES.contains(&bare.as_str())
                 && (!is_in_body || bare.contains("page")))
                 || (bare == "size" && has_page);
-            if is_page_size && !is_in_body && schema["type"] == "string" && schema.get("enum").is_none() {
+            if is_page_size
+                && !is_in_body
+                && schema["type"] == "string"
+                && schema.get("enum").is_none()
+            {
                 *schema = json!({ "type": "integer", "description": schema["description"].as_str().unwrap_or("How many to return.") });
             }
             if is_page_size && (schema["type"] == "integer" || schema["type"] == "number") {
-                if schema["maximum"].as_f64().is_none_or(|own| own > most.into()) {
+                if schema["maximum"]
+                    .as_f64()
+                    .is_none_or(|own| own > most.into())
+                {
                     schema["maximum"] = most.into();
                 }
                 // To many APIs, 0 or -1 means "all".
                 if schema["minimum"].as_f64().is_none_or(|own| own < 1.0) {
                     schema["minimum"] = 1.into();
                 }
-                if schema["default"].as_f64().is_some_and(|own| own > most.into()) {
+                if schema["default"]
+                    .as_f64()
+                    .is_some_and(|own| own > most.into())
+                {
                     schema["default"] = most.into();
-                    self.required.extend((!self.required.contains(name)).then(|| name.clone()));
+                    self.required
+                        .extend((!self.required.contains(name)).then(|| name.clone()));
                 }
             }
         }
@@ -243,7 +291,9 @@ fn best_media_type<'a>(listed: impl Iterator<Item = &'a str>) -> Option<(&'a str
             FORM => (3, listed, name),
             "text/*" => (4, listed, "text/plain"),
             _ if name.starts_with("text/")
-                || ["xml", "yaml", "ndjson", "graphql"].iter().any(|end| name.ends_with(end)) =>
+                || ["xml", "yaml", "ndjson", "graphql"]
+                    .iter()
+                    .any(|end| name.ends_with(end)) =>
             {
                 (4, listed, name)
             }
@@ -251,11 +301,15 @@ fn best_media_type<'a>(listed: impl Iterator<Item = &'a str>) -> Option<(&'a str
             _ => return None,
         })
     });
-    ranked.min_by_key(|(rank, ..)| *rank).map(|(_, listed, sent)| (listed, sent))
+    ranked
+        .min_by_key(|(rank, ..)| *rank)
+        .map(|(_, listed, sent)| (listed, sent))
 }
 
 fn separator(parameter: &Value, schema: &Value, document: &Document) -> Option<String> {
-    let style = parameter["collectionFormat"].as_str().or(parameter["style"].as_str());
+    let style = parameter["collectionFormat"]
+        .as_str()
+        .or(parameter["style"].as_str());
     let separator = match style {
         _ if schema["type"] != "array" || parameter["explode"] == true => return None,
         Some("ssv" | "spaceDelimited") => " ",
@@ -274,6 +328,8 @@ fn is_credential(document: &Document, place: &str, parameter: &str) -> bool {
         .chain(fields(&document.root["securityDefinitions"]));
     schemes.any(|(_, scheme)| {
         scheme["in"] == place
-            && scheme["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(parameter))
+            && scheme["name"]
+                .as_str()
+                .is_some_and(|name| name.eq_ignore_ascii_case(parameter))
     })
 }

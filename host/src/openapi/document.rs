@@ -19,11 +19,16 @@ pub fn is_private(value: &Value) -> bool {
 pub fn is_marked(value: &Value, name: &str) -> bool {
     // Whatever is not plainly false counts, so that a hand-typed "yes" does not expose anything.
     let is_set = |mark: &Value| {
-        *mark != false && !mark.as_str().is_some_and(|text| text.eq_ignore_ascii_case("false"))
+        *mark != false
+            && !mark
+                .as_str()
+                .is_some_and(|text| text.eq_ignore_ascii_case("false"))
     };
-    value
-        .as_object()
-        .is_some_and(|fields| fields.iter().any(|(key, mark)| key.eq_ignore_ascii_case(name) && is_set(mark)))
+    value.as_object().is_some_and(|fields| {
+        fields
+            .iter()
+            .any(|(key, mark)| key.eq_ignore_ascii_case(name) && is_set(mark))
+    })
 }
 
 pub fn items(value: &Value) -> &[Value] {
@@ -38,20 +43,28 @@ impl Document {
     pub fn read(path: &Path) -> Result<Self> {
         let text = read_text(path)?;
         let root: Value = if text.trim_start().starts_with('{') {
-            serde_json::from_str(&text).with_context(|| format!("{} is not valid JSON", path.display()))?
+            serde_json::from_str(&text)
+                .with_context(|| format!("{} is not valid JSON", path.display()))?
         } else {
             // The defaults suit configuration files, and a large API has far more nodes than those.
             let options = serde_saphyr::options! { strict_booleans: true, budget: serde_saphyr::budget! { max_nodes: 10_000_000, max_events: 30_000_000 } };
             serde_saphyr::from_str_with_options(&text, options)
                 .with_context(|| format!("{} is not valid YAML", path.display()))?
         };
-        let version = root.get("openapi").or(root.get("swagger")).map(Value::to_string).unwrap_or_default();
+        let version = root
+            .get("openapi")
+            .or(root.get("swagger"))
+            .map(Value::to_string)
+            .unwrap_or_default();
         ensure!(
             version.trim_matches('"').starts_with(['2', '3']),
             "{} is not an OpenAPI 3 or Swagger 2 document",
             path.display()
         );
-        Ok(Self { root, has_marks: text.to_lowercase().contains("x-mcp-") })
+        Ok(Self {
+            root,
+            has_marks: text.to_lowercase().contains("x-mcp-"),
+        })
     }
 
     /// What a `$ref` inside this document points to.
@@ -60,7 +73,9 @@ impl Document {
             format!("`{reference}` is in another file; bundle the document into one first")
         })?;
         let pointer = percent_encoding::percent_decode_str(pointer).decode_utf8_lossy();
-        self.root.pointer(&pointer).with_context(|| format!("`{reference}` points to nothing"))
+        self.root
+            .pointer(&pointer)
+            .with_context(|| format!("`{reference}` points to nothing"))
     }
 
     /// Follows references. `None` if the value, or a reference on the way, is private.
@@ -99,7 +114,11 @@ impl Document {
                     .chain(schema.get("items"))
                     .chain(schema.get("additionalProperties")),
             );
-            waiting.extend(fields(&schema["properties"]).filter(|_| in_fields).map(|(_, field)| field));
+            waiting.extend(
+                fields(&schema["properties"])
+                    .filter(|_| in_fields)
+                    .map(|(_, field)| field),
+            );
         }
         false
     }
@@ -108,18 +127,29 @@ impl Document {
     pub fn server(&self, item: &Value, operation: &Value) -> String {
         if let Some(host) = self.root["host"].as_str() {
             let schemes = items(&self.root["schemes"]);
-            let scheme =
-                if schemes.is_empty() || schemes.contains(&json!("https")) { "https" } else { "http" };
-            return format!("{scheme}://{host}{}", self.root["basePath"].as_str().unwrap_or_default());
+            let scheme = if schemes.is_empty() || schemes.contains(&json!("https")) {
+                "https"
+            } else {
+                "http"
+            };
+            return format!(
+                "{scheme}://{host}{}",
+                self.root["basePath"].as_str().unwrap_or_default()
+            );
         }
-        let Some(server) = [operation, item, &self.root].iter().find_map(|level| level["servers"].get(0))
+        let Some(server) = [operation, item, &self.root]
+            .iter()
+            .find_map(|level| level["servers"].get(0))
         else {
             return self.root["basePath"].as_str().unwrap_or_default().into();
         };
         fields(&server["variables"]).fold(
             server["url"].as_str().unwrap_or_default().into(),
             |url: String, (name, variable)| {
-                url.replace(&format!("{{{name}}}"), variable["default"].to_string().trim_matches('"'))
+                url.replace(
+                    &format!("{{{name}}}"),
+                    variable["default"].to_string().trim_matches('"'),
+                )
             },
         )
     }

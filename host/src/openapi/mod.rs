@@ -18,7 +18,9 @@ use serde_json::{Value, json};
 use std::collections::HashMap;
 use wildmatch::WildMatch;
 
-const METHODS: [&str; 8] = ["get", "put", "post", "delete", "patch", "head", "options", "trace"];
+const METHODS: [&str; 8] = [
+    "get", "put", "post", "delete", "patch", "head", "options", "trace",
+];
 /// Cursor hides a tool whose name and its server's together pass 60 characters.
 const MAX_NAME: usize = 48;
 /// Nested objects are spelt out less deeply until a tool's schema is about this small.
@@ -37,18 +39,24 @@ impl Found<'_> {
     }
 
     fn plain_name(&self) -> String {
-        let from_path = || format!("{}_{}", self.method, self.path.replace('{', "by_")).to_lowercase();
+        let from_path =
+            || format!("{}_{}", self.method, self.path.replace('{', "by_")).to_lowercase();
         let name = self.operation["operationId"]
             .as_str()
             .filter(|id| id.contains(|c: char| c.is_ascii_alphanumeric()))
             .map_or_else(from_path, Into::into);
-        regex!("[^A-Za-z0-9-]+").replace_all(&name, "_").trim_matches('_').into()
+        regex!("[^A-Za-z0-9-]+")
+            .replace_all(&name, "_")
+            .trim_matches('_')
+            .into()
     }
 
     fn is_matched_by(&self, pattern: &str) -> bool {
         let (pattern, tags) = (
             WildMatch::new_case_insensitive(pattern),
-            items(&self.operation["tags"]).iter().filter_map(Value::as_str),
+            items(&self.operation["tags"])
+                .iter()
+                .filter_map(Value::as_str),
         );
         [self.path, &self.label(), &self.plain_name()]
             .into_iter()
@@ -58,23 +66,36 @@ impl Found<'_> {
     }
 
     fn is_stream(&self) -> bool {
-        let replies = fields(&self.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
+        let replies =
+            fields(&self.operation["responses"]).filter(|(status, _)| status.starts_with('2'));
         let mut types = replies
             .flat_map(|(_, reply)| fields(&reply["content"]).map(|(name, _)| name.as_str()))
-            .chain(items(&self.operation["produces"]).iter().filter_map(Value::as_str))
+            .chain(
+                items(&self.operation["produces"])
+                    .iter()
+                    .filter_map(Value::as_str),
+            )
             .peekable();
         types.peek().is_some()
             && types.all(|name| {
-                name.starts_with("text/event-stream") || name.starts_with("multipart/x-mixed-replace")
+                name.starts_with("text/event-stream")
+                    || name.starts_with("multipart/x-mixed-replace")
             })
     }
 }
 
 /// Adds the operations that `options` choose, and returns those that were skipped, with the reasons.
-pub fn add_tools(document: &Document, options: &Generate, catalog: &mut Catalog) -> Result<Vec<String>> {
+pub fn add_tools(
+    document: &Document,
+    options: &Generate,
+    catalog: &mut Catalog,
+) -> Result<Vec<String>> {
     let mut all = Vec::new();
-    let private_tags: Vec<_> =
-        items(&document.root["tags"]).iter().filter(|tag| is_private(tag)).map(|tag| &tag["name"]).collect();
+    let private_tags: Vec<_> = items(&document.root["tags"])
+        .iter()
+        .filter(|tag| is_private(tag))
+        .map(|tag| &tag["name"])
+        .collect();
     for (path, item) in fields(&document.root["paths"]).filter(|(path, _)| path.starts_with('/')) {
         let item = match document.public(item) {
             Ok(Some(item)) => item,
@@ -82,7 +103,10 @@ pub fn add_tools(document: &Document, options: &Generate, catalog: &mut Catalog)
             _ => continue,
         };
         let is_public = |operation: &&Value| {
-            !is_private(operation) && !items(&operation["tags"]).iter().any(|tag| private_tags.contains(&tag))
+            !is_private(operation)
+                && !items(&operation["tags"])
+                    .iter()
+                    .any(|tag| private_tags.contains(&tag))
         };
         all.extend(METHODS.iter().filter_map(|method| {
             Some(Found {
@@ -100,23 +124,39 @@ pub fn add_tools(document: &Document, options: &Generate, catalog: &mut Catalog)
             all.len()
         ))
     );
-    if let Some(pattern) =
-        options.include.iter().find(|pattern| !all.iter().any(|found| found.is_matched_by(pattern)))
+    if let Some(pattern) = options
+        .include
+        .iter()
+        .find(|pattern| !all.iter().any(|found| found.is_matched_by(pattern)))
     {
-        bail!(Usage(format!("--include {pattern} matches no operation id, tag or path that may be exposed")));
+        bail!(Usage(format!(
+            "--include {pattern} matches no operation id, tag or path that may be exposed"
+        )));
     }
     // Counted over the whole document, so that a tool's name does not depend on what else is chosen.
-    let mut uses: HashMap<_, _> = catalog.routes.keys().map(|name| (name.to_lowercase(), 1)).collect();
-    all.iter().for_each(|found| *uses.entry(found.plain_name().to_lowercase()).or_insert(0) += 1);
+    let mut uses: HashMap<_, _> = catalog
+        .routes
+        .keys()
+        .map(|name| (name.to_lowercase(), 1))
+        .collect();
+    all.iter()
+        .for_each(|found| *uses.entry(found.plain_name().to_lowercase()).or_insert(0) += 1);
 
     let mut skipped = Vec::new();
-    for found in all
-        .iter()
-        .filter(|found| options.all || options.include.iter().any(|pattern| found.is_matched_by(pattern)))
-    {
+    for found in all.iter().filter(|found| {
+        options.all
+            || options
+                .include
+                .iter()
+                .any(|pattern| found.is_matched_by(pattern))
+    }) {
         let mut name = found.plain_name();
         if name.len() > MAX_NAME || uses[&name.to_lowercase()] > 1 {
-            name = format!("{name:.0$}_{1:08x}", MAX_NAME - 9, crc32fast::hash(found.label().as_bytes()));
+            name = format!(
+                "{name:.0$}_{1:08x}",
+                MAX_NAME - 9,
+                crc32fast::hash(found.label().as_bytes())
+            );
         }
         match tool(document, found, &name, options).with_context(|| found.label())? {
             Ok((definition, route)) => {
@@ -135,7 +175,12 @@ fn tool(
     name: &str,
     options: &Generate,
 ) -> Result<Result<(Value, Route), &'static str>> {
-    let Found { method, path, item, operation } = found;
+    let Found {
+        method,
+        path,
+        item,
+        operation,
+    } = found;
     let mut depth = 4;
     let mut arguments = loop {
         let arguments = Arguments::of(document, item, operation, depth)?;
@@ -156,7 +201,9 @@ fn tool(
     let unused: Vec<_> = arguments
         .routes
         .iter()
-        .filter(|(_, route)| route.place == Place::Path && !path.contains(&format!("{{{}}}", route.name)))
+        .filter(|(_, route)| {
+            route.place == Place::Path && !path.contains(&format!("{{{}}}", route.name))
+        })
         .map(|(name, _)| name.clone())
         .collect();
     for name in unused {
@@ -165,16 +212,27 @@ fn tool(
         arguments.required.retain(|required| *required != name);
     }
     for placeholder in regex!(r"\{([^}]+)\}").captures_iter(path) {
-        if !arguments.routes.values().any(|route| route.place == Place::Path && route.name == placeholder[1])
+        if !arguments
+            .routes
+            .values()
+            .any(|route| route.place == Place::Path && route.name == placeholder[1])
         {
-            arguments.add(Parameter::new(Place::Path, &placeholder[1]), json!({ "type": "string" }), true);
+            arguments.add(
+                Parameter::new(Place::Path, &placeholder[1]),
+                json!({ "type": "string" }),
+                true,
+            );
         }
     }
     arguments.cap_page_sizes(options.max_page_size);
 
-    let base_url = options.base_url.clone().unwrap_or_else(|| document.server(item, operation));
-    crate::options::web_url(&base_url)
-        .context(Usage("the document names no absolute server; pass --base-url".into()))?;
+    let base_url = options
+        .base_url
+        .clone()
+        .unwrap_or_else(|| document.server(item, operation));
+    crate::options::web_url(&base_url).context(Usage(
+        "the document names no absolute server; pass --base-url".into(),
+    ))?;
     let mut prose: Vec<_> = ["summary", "description"]
         .iter()
         .filter_map(|key| operation[key].as_str())
@@ -235,7 +293,12 @@ fn tool(
         path: (*path).into(),
         arguments: arguments.routes,
         body: arguments.body,
-        redact: [options.redact.clone(), listed("x-mcp-redact")?.concat(), Vec::from_iter(withheld)].concat(),
+        redact: [
+            options.redact.clone(),
+            listed("x-mcp-redact")?.concat(),
+            Vec::from_iter(withheld),
+        ]
+        .concat(),
         max_reply_bytes: options.max_reply_bytes,
     };
     Ok(Ok((

@@ -27,7 +27,12 @@ pub struct Converter<'a> {
 
 impl<'a> Converter<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self { document, open: Vec::new(), nodes: 0, nesting: 0 }
+        Self {
+            document,
+            open: Vec::new(),
+            nodes: 0,
+            nesting: 0,
+        }
     }
 
     /// `depth` is how many levels of objects are spelt out.
@@ -73,8 +78,9 @@ impl<'a> Converter<'a> {
             .chain(items(&schema["anyOf"]))
             .filter(|option| option["type"] != "null")
             .collect();
-        for part in
-            items(&schema["allOf"]).iter().chain(options.iter().copied().filter(|_| options.len() == 1))
+        for part in items(&schema["allOf"])
+            .iter()
+            .chain(options.iter().copied().filter(|_| options.len() == 1))
         {
             merge(&mut converted, self.open_ended(part, depth)?);
         }
@@ -97,12 +103,18 @@ impl<'a> Converter<'a> {
 
     /// A schema's own keywords.
     fn own(&mut self, schema: &'a Value, depth: u32) -> Result<Map<String, Value>> {
-        let is_kept = |(key, value): &(&String, &Value)| KEPT.contains(&key.as_str()) && !value.is_null();
-        let mut own: Map<_, _> =
-            fields(schema).filter(is_kept).map(|(key, value)| (key.clone(), value.clone())).collect();
+        let is_kept =
+            |(key, value): &(&String, &Value)| KEPT.contains(&key.as_str()) && !value.is_null();
+        let mut own: Map<_, _> = fields(schema)
+            .filter(is_kept)
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect();
         for (_, value) in own.iter_mut().filter(|(key, _)| key.starts_with('m')) {
             // A bound in quotes is a common slip of hand-written YAML.
-            *value = value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value.take());
+            *value = value
+                .as_str()
+                .and_then(|text| serde_json::from_str(text).ok())
+                .unwrap_or(value.take());
         }
         let implied = [("properties", "object"), ("items", "array")]
             .into_iter()
@@ -116,7 +128,8 @@ impl<'a> Converter<'a> {
         let choice: Vec<_> = items(&schema["type"])
             .iter()
             .filter(|kind| {
-                ["string", "integer", "number", "boolean"].contains(&kind.as_str().unwrap_or_default())
+                ["string", "integer", "number", "boolean"]
+                    .contains(&kind.as_str().unwrap_or_default())
             })
             .map(|kind| json!({ "type": kind }))
             .collect();
@@ -134,11 +147,17 @@ impl<'a> Converter<'a> {
             kind == Some("string") && mcp::validate::compile(&json!({ "pattern": pattern })).is_ok()
         };
         own.retain(|key, value| key != "pattern" || is_usable(value));
-        for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        for (exclusive, inclusive) in [
+            ("exclusiveMinimum", "minimum"),
+            ("exclusiveMaximum", "maximum"),
+        ] {
             let bound = if schema[exclusive] == true {
                 own.shift_remove(inclusive)
             } else {
-                schema.get(exclusive).filter(|bound| bound.is_number()).cloned()
+                schema
+                    .get(exclusive)
+                    .filter(|bound| bound.is_number())
+                    .cloned()
             };
             own.extend(bound.map(|bound| (exclusive.into(), bound)));
         }
@@ -171,31 +190,44 @@ impl<'a> Converter<'a> {
             let mut properties = Map::new();
             let (hidden, shown): (Vec<_>, Vec<_>) = fields(&schema["properties"])
                 .partition(|(_, property)| self.document.reaches_private(property, false));
-            own.extend(
-                (!hidden.is_empty())
-                    .then(|| (HIDDEN.into(), hidden.iter().map(|(name, _)| name.as_str()).collect())),
-            );
-            for (name, property) in shown.into_iter().filter(|(_, property)| property["readOnly"] != true) {
+            own.extend((!hidden.is_empty()).then(|| {
+                (
+                    HIDDEN.into(),
+                    hidden.iter().map(|(name, _)| name.as_str()).collect(),
+                )
+            }));
+            for (name, property) in shown
+                .into_iter()
+                .filter(|(_, property)| property["readOnly"] != true)
+            {
                 properties.insert(name.clone(), self.convert(property, depth - 1)?);
             }
             own.extend(
-                fields(&schema["properties"]).next().map(|_| ("properties".into(), properties.into())),
+                fields(&schema["properties"])
+                    .next()
+                    .map(|_| ("properties".into(), properties.into())),
             );
             match &schema["additionalProperties"] {
                 Value::Bool(true) => drop(own.insert("additionalProperties".into(), true.into())),
-                more @ Value::Object(_) => {
-                    drop(own.insert("additionalProperties".into(), self.convert(more, depth - 1)?))
-                }
+                more @ Value::Object(_) => drop(own.insert(
+                    "additionalProperties".into(),
+                    self.convert(more, depth - 1)?,
+                )),
                 _ => {}
             }
         }
         // Null means "not given", so a field that may be null cannot be demanded.
-        let is_nullable =
-            |field: &Value| field["nullable"] == true || items(&field["type"]).contains(&json!("null"));
+        let is_nullable = |field: &Value| {
+            field["nullable"] == true || items(&field["type"]).contains(&json!("null"))
+        };
         let required = items(&schema["required"])
             .iter()
             .filter(|name| !is_nullable(&schema["properties"][name.as_str().unwrap_or_default()]));
-        own.extend(schema["required"].is_array().then(|| ("required".into(), required.cloned().collect())));
+        own.extend(
+            schema["required"]
+                .is_array()
+                .then(|| ("required".into(), required.cloned().collect())),
+        );
         Ok(own)
     }
 }
@@ -203,7 +235,9 @@ impl<'a> Converter<'a> {
 fn merge(into: &mut Map<String, Value>, from: Map<String, Value>) {
     for (key, value) in from {
         match (into.get_mut(&key), value) {
-            (Some(Value::Object(old)), Value::Object(new)) if key == "properties" => old.extend(new),
+            (Some(Value::Object(old)), Value::Object(new)) if key == "properties" => {
+                old.extend(new)
+            }
             (Some(Value::Array(old)), Value::Array(new)) if key == "required" || key == HIDDEN => {
                 old.extend(new)
             }
@@ -217,23 +251,33 @@ fn merge(into: &mut Map<String, Value>, from: Map<String, Value>) {
 fn finished(mut converted: Map<String, Value>) -> Value {
     // One part of an `allOf` may hide a field that another declares.
     if let Some(hidden) = converted.shift_remove(HIDDEN) {
-        let declared = converted.get_mut("properties").and_then(Value::as_object_mut);
+        let declared = converted
+            .get_mut("properties")
+            .and_then(Value::as_object_mut);
         declared
             .into_iter()
             .for_each(|declared| declared.retain(|name, _| !items(&hidden).contains(&json!(name))));
         // An open object would let a private field through under its own name.
         converted.insert("additionalProperties".into(), false.into());
     }
-    let kind = converted.get("type").and_then(Value::as_str).map(str::to_owned);
+    let kind = converted
+        .get("type")
+        .and_then(Value::as_str)
+        .map(str::to_owned);
     if kind.as_deref() == Some("array") {
         converted.entry("items").or_insert(json!({}));
     }
     if let Some(names) = converted.get("properties").cloned() {
-        converted.entry("additionalProperties").or_insert(false.into());
-        let required =
-            items(converted.get("required").unwrap_or(&Value::Null)).iter().filter_map(Value::as_str);
-        let required: std::collections::BTreeSet<_> =
-            required.filter(|name| names.get(name).is_some()).map(str::to_owned).collect();
+        converted
+            .entry("additionalProperties")
+            .or_insert(false.into());
+        let required = items(converted.get("required").unwrap_or(&Value::Null))
+            .iter()
+            .filter_map(Value::as_str);
+        let required: std::collections::BTreeSet<_> = required
+            .filter(|name| names.get(name).is_some())
+            .map(str::to_owned)
+            .collect();
         if required.is_empty() {
             converted.shift_remove("required")
         } else {

@@ -29,18 +29,26 @@ impl Project {
     pub fn locate(config: &Config, by_default: bool) -> Result<Option<Self>> {
         let path = match &config.options.project {
             Some(path) => Some(
-                dunce::canonicalize(path).with_context(|| Usage(format!("--project {}", path.display())))?,
+                dunce::canonicalize(path)
+                    .with_context(|| Usage(format!("--project {}", path.display())))?,
             ),
             // Desktop clients start servers in the root or the home folder, which are nobody's project.
             None => dunce::canonicalize(".").ok().filter(|path| {
                 by_default && path.parent().is_some() && Some(path) != dirs::home_dir().as_ref()
             }),
         };
-        Ok(path.map(|path| Self { path, cache: config.data_dir.join("packages") }))
+        Ok(path.map(|path| Self {
+            path,
+            cache: config.data_dir.join("packages"),
+        }))
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.path.parent().filter(|_| self.path.is_file()).unwrap_or(&self.path).into()
+        self.path
+            .parent()
+            .filter(|_| self.path.is_file())
+            .unwrap_or(&self.path)
+            .into()
     }
 
     pub fn solution(&self) -> Solution {
@@ -52,7 +60,12 @@ impl Project {
     pub fn load(&self, shelf: &Shelf, index: bool, on_read: impl FnOnce()) -> Vec<PathBuf> {
         let solution = self.solution();
         let project = (!solution.frameworks.is_empty()).then(|| mcp::settings::Project {
-            name: self.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            name: self
+                .path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
             frameworks: solution.frameworks.clone(),
             packages: solution
                 .packages
@@ -65,15 +78,23 @@ impl Project {
             .packages
             .values()
             .filter_map(|reference| {
-                let framework = reference.framework.as_deref().and_then(Version::parse).or(version);
-                let mut input = assemblies::discover(reference.folder.as_ref()?, framework).ok()?.pop()?;
+                let framework = reference
+                    .framework
+                    .as_deref()
+                    .and_then(Version::parse)
+                    .or(version);
+                let mut input = assemblies::discover(reference.folder.as_ref()?, framework)
+                    .ok()?
+                    .pop()?;
                 input.package.from_project = true;
                 Some((add::api_set(&input, None).ok()?, input))
             })
             .collect();
         let publish = |index: bool| {
-            let sets: Vec<_> =
-                packages.iter().filter_map(|(set, input)| self.package(set, input, index)).collect();
+            let sets: Vec<_> = packages
+                .iter()
+                .filter_map(|(set, input)| self.package(set, input, index))
+                .collect();
             let is_complete = sets.iter().all(|lent| lent.stored.set.fault.is_none());
             shelf.set_project(project.clone(), sets);
             is_complete
@@ -94,24 +115,40 @@ impl Project {
             crc32fast::hash(input.path.as_os_str().as_encoded_bytes())
         )));
         let cached = || {
-            Some(Lent::open(&store, store.sets().ok()?.pop().filter(|stored| stored.set.date == set.date)?))
-                .filter(|lent| lent.stored.set.fault.is_none())
+            Some(Lent::open(
+                &store,
+                store
+                    .sets()
+                    .ok()?
+                    .pop()
+                    .filter(|stored| stored.set.date == set.date)?,
+            ))
+            .filter(|lent| lent.stored.set.fault.is_none())
         };
         let waiting = || {
             Lent::open(
                 &store,
                 Stored {
-                    set: Set { fault: Some(index::manifest::INDEXING.into()), ..set.clone() },
+                    set: Set {
+                        fault: Some(index::manifest::INDEXING.into()),
+                        ..set.clone()
+                    },
                     ..Stored::default()
                 },
             )
         };
         let lent = cached().or_else(|| match index {
             true => {
-                match add::api(input, set.clone()).and_then(|(built, _)| store.commit(&[built], |_| true)) {
+                match add::api(input, set.clone())
+                    .and_then(|(built, _)| store.commit(&[built], |_| true))
+                {
                     Ok(()) => cached(),
                     // Many packages have no public API, or only forward to another's.
-                    Err(error) if matches!(error.downcast_ref(), Some(assemblies::Error::NoApi(_))) => None,
+                    Err(error)
+                        if matches!(error.downcast_ref(), Some(assemblies::Error::NoApi(_))) =>
+                    {
+                        None
+                    }
                     Err(error) => {
                         crate::warn(format_args!(
                             "the package {} was not indexed: {error:#}",
@@ -134,12 +171,19 @@ impl Project {
             let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
             loop {
                 let start = Some(std::time::SystemTime::now());
-                let inputs = self.load(&shelf, true, || is_read.send_modify(|is_read| *is_read = true));
+                let inputs = self.load(&shelf, true, || {
+                    is_read.send_modify(|is_read| *is_read = true)
+                });
                 let times: Vec<_> = inputs.iter().map(|path| modified(path)).collect();
-                let changed_meanwhile =
-                    times.iter().any(|time| *time > start && *time <= Some(std::time::SystemTime::now()));
+                let changed_meanwhile = times
+                    .iter()
+                    .any(|time| *time > start && *time <= Some(std::time::SystemTime::now()));
                 std::thread::sleep(CHECK_EVERY);
-                while !changed_meanwhile && inputs.iter().map(|path| modified(path)).eq(times.iter().copied())
+                while !changed_meanwhile
+                    && inputs
+                        .iter()
+                        .map(|path| modified(path))
+                        .eq(times.iter().copied())
                 {
                     std::thread::sleep(CHECK_EVERY);
                 }

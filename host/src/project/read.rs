@@ -43,7 +43,10 @@ fn project_files(path: &Path) -> Result<Vec<PathBuf>> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
             || !(name.starts_with('.')
-                || matches!(&*name, "bin" | "obj" | "node_modules" | "packages" | "target"))
+                || matches!(
+                    &*name,
+                    "bin" | "obj" | "node_modules" | "packages" | "target"
+                ))
     };
     let entries = walkdir::WalkDir::new(path)
         .max_depth(MAX_DEPTH)
@@ -51,8 +54,12 @@ fn project_files(path: &Path) -> Result<Vec<PathBuf>> {
         .into_iter()
         .filter_entry(is_wanted);
     let is_project = |path: &PathBuf| has_extension(path, &PROJECT_TYPES);
-    let below: Vec<_> =
-        entries.take(MAX_ENTRIES).flatten().map(walkdir::DirEntry::into_path).filter(is_project).collect();
+    let below: Vec<_> = entries
+        .take(MAX_ENTRIES)
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .filter(is_project)
+        .collect();
     // A folder with no project below it may be inside one.
     let beside = |folder: &Path| {
         folder
@@ -76,7 +83,11 @@ fn project_files(path: &Path) -> Result<Vec<PathBuf>> {
 fn build_files(project: &Path) -> Vec<PathBuf> {
     let mut files = vec![project.to_owned()];
     for name in ["Directory.Packages.props", "Directory.Build.props"] {
-        for file in project.ancestors().skip(1).map(|folder| folder.join(name)).filter(|path| path.is_file())
+        for file in project
+            .ancestors()
+            .skip(1)
+            .map(|folder| folder.join(name))
+            .filter(|path| path.is_file())
         {
             let imports = read_text(&file).is_ok_and(|text| text.contains("<Import"));
             files.insert(0, file);
@@ -91,16 +102,25 @@ fn build_files(project: &Path) -> Vec<PathBuf> {
 impl Solution {
     /// A file that cannot be read is named on stderr, and the rest still count.
     pub fn read(path: &Path) -> Self {
-        let mut solution = Self { inputs: vec![path.into()], ..Self::default() };
-        let complain = |error: anyhow::Error| warn(format_args!("the project was not fully read: {error:#}"));
+        let mut solution = Self {
+            inputs: vec![path.into()],
+            ..Self::default()
+        };
+        let complain =
+            |error: anyhow::Error| warn(format_args!("the project was not fully read: {error:#}"));
         for project in project_files(path).map_err(complain).unwrap_or_default() {
             let assets = project.with_file_name("obj").join("project.assets.json");
             solution.inputs.extend([project.clone(), assets.clone()]);
             let known = solution.frameworks.len();
-            let is_restored = assets.exists() && solution.read_assets(&assets).map_err(complain).is_ok();
+            let is_restored =
+                assets.exists() && solution.read_assets(&assets).map_err(complain).is_ok();
             let modified = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
             // A project that was retargeted since its last restore is believed over its assets.
-            if !is_restored || build_files(&project).iter().any(|file| modified(file) > modified(&assets)) {
+            if !is_restored
+                || build_files(&project)
+                    .iter()
+                    .any(|file| modified(file) > modified(&assets))
+            {
                 let restored = solution.frameworks.split_off(known);
                 solution.read_project(&project).unwrap_or_else(complain);
                 if solution.frameworks.len() == known {
@@ -118,10 +138,16 @@ impl Solution {
             .map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))?;
         let fields = |value: &Value| value.as_object().cloned().unwrap_or_default();
         let keys = |value: &Value| {
-            value.as_object().into_iter().flat_map(|fields| fields.keys().cloned()).collect::<Vec<_>>()
+            value
+                .as_object()
+                .into_iter()
+                .flat_map(|fields| fields.keys().cloned())
+                .collect::<Vec<_>>()
         };
-        let mut targets: Vec<_> =
-            fields(&assets["targets"]).into_iter().filter(|(name, _)| !name.contains('/')).collect();
+        let mut targets: Vec<_> = fields(&assets["targets"])
+            .into_iter()
+            .filter(|(name, _)| !name.contains('/'))
+            .collect();
         let frameworks = keys(&assets["project"]["frameworks"]);
         self.frameworks.extend(if frameworks.is_empty() {
             targets.iter().map(|(name, _)| name.clone()).collect()
@@ -136,14 +162,20 @@ impl Solution {
             .flat_map(|(_, libraries)| fields(libraries))
             .filter(|(_, library)| library["type"] == "package")
         {
-            let Some((id, version)) = name.split_once('/') else { continue };
-            let inner = assets["libraries"][&name]["path"].as_str().map_or(name.to_lowercase(), Into::into);
+            let Some((id, version)) = name.split_once('/') else {
+                continue;
+            };
+            let inner = assets["libraries"][&name]["path"]
+                .as_str()
+                .map_or(name.to_lowercase(), Into::into);
             let folder = keys(&assets["packageFolders"])
                 .iter()
                 .map(|root| Path::new(root).join(&inner))
                 .find(|folder| folder.is_dir());
             // `_._` stands for no assemblies: the framework has them, or they are for the build alone.
-            let compiled = keys(&library["compile"]).into_iter().find(|file| !file.ends_with("_._"));
+            let compiled = keys(&library["compile"])
+                .into_iter()
+                .find(|file| !file.ends_with("_._"));
             let framework = compiled.and_then(|file| Some(file.split('/').nth(1)?.to_owned()));
             self.packages.entry(id.to_lowercase()).or_insert(Reference {
                 version: version.into(),
@@ -156,12 +188,22 @@ impl Solution {
 
     fn read_project(&mut self, project: &Path) -> Result<()> {
         let files = build_files(project);
-        let (mut properties, mut central, mut references) =
-            (BTreeMap::<String, String>::new(), BTreeMap::new(), Vec::new());
+        let (mut properties, mut central, mut references) = (
+            BTreeMap::<String, String>::new(),
+            BTreeMap::new(),
+            Vec::new(),
+        );
         let expand = |text: &str, properties: &BTreeMap<String, String>| {
-            let value =
-                |name: &index::Captures| properties.get(&name[1].to_lowercase()).cloned().unwrap_or_default();
-            format!("{:.2000}", regex!(r"\$\((\w+)\)").replace_all(text.trim(), value))
+            let value = |name: &index::Captures| {
+                properties
+                    .get(&name[1].to_lowercase())
+                    .cloned()
+                    .unwrap_or_default()
+            };
+            format!(
+                "{:.2000}",
+                regex!(r"\$\((\w+)\)").replace_all(text.trim(), value)
+            )
         };
         for path in &files {
             let text = read_text(path)?;
@@ -185,16 +227,20 @@ impl Solution {
                 let id = field("Include").map(|id| id.trim().to_lowercase());
                 match name.as_str() {
                     "packageversion" if id.is_some() => central.extend(id.zip(field("Version"))),
-                    "packagereference" => {
-                        references.extend(id.map(|id| (id, field("VersionOverride").or(field("Version")))))
-                    }
+                    "packagereference" => references
+                        .extend(id.map(|id| (id, field("VersionOverride").or(field("Version"))))),
                     _ if node.parent().is_some_and(|parent| {
-                        parent.tag_name().name().eq_ignore_ascii_case("PropertyGroup")
+                        parent
+                            .tag_name()
+                            .name()
+                            .eq_ignore_ascii_case("PropertyGroup")
                     }) =>
                     {
                         let value = expand(node.text().unwrap_or_default(), &properties);
                         // Conditions are not evaluated, so a conditional value only fills a gap.
-                        if !node.ancestors().any(|level| level.has_attribute("Condition"))
+                        if !node
+                            .ancestors()
+                            .any(|level| level.has_attribute("Condition"))
                             || !properties.contains_key(&name)
                         {
                             properties.insert(name, value);
@@ -210,7 +256,12 @@ impl Solution {
             .map(|version| format!("net{}", version.replace(['v', '.'], "")));
         let listed = ["targetframework", "targetframeworks"]
             .iter()
-            .find_map(|name| properties.get(*name).filter(|value| !value.is_empty()).cloned())
+            .find_map(|name| {
+                properties
+                    .get(*name)
+                    .filter(|value| !value.is_empty())
+                    .cloned()
+            })
             .or(classic);
         self.frameworks.extend(
             listed
@@ -220,7 +271,9 @@ impl Solution {
                 .filter(|name| !name.is_empty()),
         );
         for (id, version) in references {
-            let Some(version) = version.or(central.get(&id).cloned()) else { continue };
+            let Some(version) = version.or(central.get(&id).cloned()) else {
+                continue;
+            };
             // A range restores its lowest version.
             let version = expand(&version, &properties)
                 .trim_matches(['[', ']', '(', ')'])
@@ -232,7 +285,11 @@ impl Solution {
             let folder = crate::library::sync::nuget_cache()
                 .map(|cache| cache.join(&id).join(version.to_lowercase()))
                 .filter(|folder| folder.is_dir() && !version.is_empty());
-            self.packages.entry(id).or_insert(Reference { version, folder, framework: None });
+            self.packages.entry(id).or_insert(Reference {
+                version,
+                folder,
+                framework: None,
+            });
         }
         Ok(())
     }

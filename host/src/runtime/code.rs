@@ -15,7 +15,10 @@ struct Aligned([u8; LENGTH]);
 /// On Linux it lies among the program's own code, so it runs in place: nothing is copied at start, and
 /// every running server shares its pages.
 #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.component"))]
-static MACHINE_CODE: Aligned = Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm")));
+static MACHINE_CODE: Aligned = Aligned(*include_bytes!(concat!(
+    env!("OUT_DIR"),
+    "/component.cwasm"
+)));
 
 struct AlreadyExecutable;
 
@@ -37,8 +40,9 @@ pub fn load() -> Result<Component> {
     if !cfg!(target_os = "linux") {
         return copied(&MACHINE_CODE.0);
     }
-    let engine =
-        Engine::new(config::config().with_custom_code_memory(Some(std::sync::Arc::new(AlreadyExecutable))))?;
+    let engine = Engine::new(
+        config::config().with_custom_code_memory(Some(std::sync::Arc::new(AlreadyExecutable))),
+    )?;
     // SAFETY: the build script made these bytes with this configuration. They are static, never written,
     // and mapped executable by the loader.
     unsafe { Component::deserialize_raw(&engine, MACHINE_CODE.0.as_slice().into()) }

@@ -37,7 +37,15 @@ impl Imports {
         let wasi = WasiCtx::builder().inherit_stderr().build();
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
-        Self { snapshot, memory: 0, gate, sandbox, wasi, http: WasiHttpCtx::new(), table }
+        Self {
+            snapshot,
+            memory: 0,
+            gate,
+            sandbox,
+            wasi,
+            http: WasiHttpCtx::new(),
+            table,
+        }
     }
 
     /// A handle that is left open would carry one caller's request into the next call.
@@ -59,10 +67,18 @@ impl library::Host for Imports {
     }
 
     fn read(&mut self, set: u32, spans: Vec<u64>) -> Vec<u8> {
-        let bytes = self.snapshot.sets.get(set as usize).map(|set| set.bytes()).unwrap_or_default();
+        let bytes = self
+            .snapshot
+            .sets
+            .get(set as usize)
+            .map(|set| set.bytes())
+            .unwrap_or_default();
         index::file::gather(
             bytes,
-            spans.iter().map(|&span| Span { start: span as u32, len: (span >> 32) as u32 }),
+            spans.iter().map(|&span| Span {
+                start: span as u32,
+                len: (span >> 32) as u32,
+            }),
         )
     }
 }
@@ -83,13 +99,20 @@ impl gate::Host for Imports {
 
 impl WasiView for Imports {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+        WasiCtxView {
+            ctx: &mut self.wasi,
+            table: &mut self.table,
+        }
     }
 }
 
 impl WasiHttpView for Imports {
     fn http(&mut self) -> WasiHttpCtxView<'_> {
-        WasiHttpCtxView { ctx: &mut self.http, table: &mut self.table, hooks: &mut self.sandbox }
+        WasiHttpCtxView {
+            ctx: &mut self.http,
+            table: &mut self.table,
+            hooks: &mut self.sandbox,
+        }
     }
 }
 

@@ -25,7 +25,9 @@ const MAX_IDLE: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("The call took longer than {0} s and was stopped. An API that it called may have acted.")]
+    #[error(
+        "The call took longer than {0} s and was stopped. An API that it called may have acted."
+    )]
     Deadline(u64),
     #[error("The server failed on this call, and is ready for the next: {0}")]
     Trap(String),
@@ -89,7 +91,10 @@ impl Runtime {
                 engine.increment_epoch();
             }
         });
-        let (exchange, deadline) = (exchange::GuestIndices::new(&template)?, Duration::from_secs(seconds));
+        let (exchange, deadline) = (
+            exchange::GuestIndices::new(&template)?,
+            Duration::from_secs(seconds),
+        );
         Ok(Self {
             gate,
             shelf,
@@ -107,7 +112,8 @@ impl Runtime {
         let snapshot = self.shelf.snapshot();
         // An instance knows the library that it started with, so those of an older one are dropped.
         let mut idle = std::iter::from_fn(|| crate::lock(&self.idle).pop());
-        if let Some(guest) = idle.find(|guest| Arc::ptr_eq(&guest.store.data().snapshot, &snapshot)) {
+        if let Some(guest) = idle.find(|guest| Arc::ptr_eq(&guest.store.data().snapshot, &snapshot))
+        {
             return Ok(guest);
         }
         let mut store = Store::new(
@@ -116,15 +122,25 @@ impl Runtime {
         );
         store.limiter(|imports| imports);
         store.epoch_deadline_callback(|_| {
-            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+            Ok(UpdateDeadline::YieldCustom(
+                1,
+                Box::pin(tokio::task::yield_now()),
+            ))
         });
         store.set_epoch_deadline(1);
         let instance = self.template.instantiate_async(&mut store).await?;
-        Ok(Guest { exchange: self.exchange.load(&mut store, &instance)?, store, instance })
+        Ok(Guest {
+            exchange: self.exchange.load(&mut store, &instance)?,
+            store,
+            instance,
+        })
     }
 
     /// A call that traps, overruns or is cancelled drops its instance with it.
-    async fn call<T>(&self, call: impl Future<Output = wasmtime::Result<(Guest, T)>>) -> Result<T, Fault> {
+    async fn call<T>(
+        &self,
+        call: impl Future<Output = wasmtime::Result<(Guest, T)>>,
+    ) -> Result<T, Fault> {
         if self.running.fetch_add(1, Ordering::SeqCst) == 0 {
             self.ticker.unpark();
         }
@@ -132,7 +148,8 @@ impl Runtime {
         let outcome = tokio::time::timeout(self.deadline, call)
             .await
             .map_err(|_| Fault::Deadline(self.deadline.as_secs()))?;
-        let (guest, value) = outcome.map_err(|error| Fault::Trap(error.root_cause().to_string()))?;
+        let (guest, value) =
+            outcome.map_err(|error| Fault::Trap(error.root_cause().to_string()))?;
         let mut idle = crate::lock(&self.idle);
         if idle.len() < MAX_IDLE && guest.store.data().is_reusable() {
             idle.push(guest);
@@ -143,7 +160,10 @@ impl Runtime {
     pub async fn respond(&self, request: &exchange::Request) -> Result<exchange::Response, Fault> {
         self.call(async {
             let mut guest = self.guest().await?;
-            let response = guest.exchange.call_respond(&mut guest.store, request).await?;
+            let response = guest
+                .exchange
+                .call_respond(&mut guest.store, request)
+                .await?;
             Ok((guest, response))
         })
         .await
@@ -165,7 +185,8 @@ impl Runtime {
     ) -> Result<T, Fault> {
         self.call(async {
             let mut guest = self.guest().await?;
-            let docs = docs::GuestIndices::new(&self.template)?.load(&mut guest.store, &guest.instance)?;
+            let docs =
+                docs::GuestIndices::new(&self.template)?.load(&mut guest.store, &guest.instance)?;
             let value = call(docs, &mut guest.store).await?;
             Ok((guest, value))
         })
@@ -175,7 +196,9 @@ impl Runtime {
     /// The tools that the component serves to its owner.
     pub async fn tools(&self) -> anyhow::Result<Vec<serde_json::Value>> {
         let reply: serde_json::Value = serde_json::from_slice(
-            &self.message(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#).await?,
+            &self
+                .message(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#)
+                .await?,
         )?;
         reply["result"]["tools"]
             .as_array()

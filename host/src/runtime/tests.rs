@@ -8,13 +8,22 @@ use std::net::TcpListener;
 
 /// A loopback site that gives one reply to everything, and counts its connections.
 fn site(head: String) -> (String, Arc<AtomicUsize>) {
-    let (listener, visits) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
-    let (url, counted) = (format!("http://{}", listener.local_addr().unwrap()), visits.clone());
+    let (listener, visits) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        Arc::new(AtomicUsize::new(0)),
+    );
+    let (url, counted) = (
+        format!("http://{}", listener.local_addr().unwrap()),
+        visits.clone(),
+    );
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             counted.fetch_add(1, Ordering::SeqCst);
             let _ = stream.read(&mut [0; 4096]).and_then(|_| {
-                write!(stream, "HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: 2\r\n\r\nhi")
+                write!(
+                    stream,
+                    "HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: 2\r\n\r\nhi"
+                )
             });
         }
     });
@@ -22,40 +31,73 @@ fn site(head: String) -> (String, Arc<AtomicUsize>) {
 }
 
 fn probe(rules: Vec<Rule>) -> Runtime {
-    let config = Config { data_dir: "no library".into(), ..Config::default() };
+    let config = Config {
+        data_dir: "no library".into(),
+        ..Config::default()
+    };
     let component = code::copied(include_bytes!(concat!(env!("OUT_DIR"), "/probe.cwasm"))).unwrap();
     let sandbox = Sandbox::with(Policy(rules), &config.options);
-    Runtime::of(component, Shelf::new(&config, None, false).unwrap(), Arc::default(), sandbox, 2).unwrap()
+    Runtime::of(
+        component,
+        Shelf::new(&config, None, false).unwrap(),
+        Arc::default(),
+        sandbox,
+        2,
+    )
+    .unwrap()
 }
 
 async fn tell(runtime: &Runtime, order: &str) -> String {
-    runtime
-        .message(order.as_bytes())
-        .await
-        .map_or_else(|fault| fault.to_string(), |reply| String::from_utf8(reply).unwrap())
+    runtime.message(order.as_bytes()).await.map_or_else(
+        |fault| fault.to_string(),
+        |reply| String::from_utf8(reply).unwrap(),
+    )
 }
 
 #[tokio::test]
 async fn neither_a_request_nor_a_redirect_reaches_an_origin_off_the_list() {
     let (other, other_visits) = site("200 OK".into());
     let (allowed, allowed_visits) = site(format!("302 Found\r\nlocation: {other}/"));
-    let runtime = probe(vec![Rule::new(&allowed, Purpose::Documentation, true).unwrap()]);
+    let runtime = probe(vec![
+        Rule::new(&allowed, Purpose::Documentation, true).unwrap(),
+    ]);
     assert_eq!(tell(&runtime, &format!("{allowed}/")).await, "302 hi");
-    for url in [other, allowed.replace("http:", "https:"), allowed.replace("127.0.0.1", "localhost")] {
-        assert!(tell(&runtime, &format!("{url}/")).await.contains("HttpRequestDenied"), "{url}");
+    for url in [
+        other,
+        allowed.replace("http:", "https:"),
+        allowed.replace("127.0.0.1", "localhost"),
+    ] {
+        assert!(
+            tell(&runtime, &format!("{url}/"))
+                .await
+                .contains("HttpRequestDenied"),
+            "{url}"
+        );
     }
-    assert_eq!((allowed_visits.load(Ordering::SeqCst), other_visits.load(Ordering::SeqCst)), (1, 0));
+    assert_eq!(
+        (
+            allowed_visits.load(Ordering::SeqCst),
+            other_visits.load(Ordering::SeqCst)
+        ),
+        (1, 0)
+    );
 }
 
 #[tokio::test]
 async fn a_name_that_resolves_to_a_private_address_is_refused_unless_the_operator_named_it() {
     let (url, visits) = site("200 OK".into());
     let url = url.replace("127.0.0.1", "localhost") + "/";
-    let by_default = probe(vec![Rule::new(&url, Purpose::Documentation, false).unwrap()]);
+    let by_default = probe(vec![
+        Rule::new(&url, Purpose::Documentation, false).unwrap(),
+    ]);
     assert!(tell(&by_default, &url).await.contains("private address"));
     assert_eq!(visits.load(Ordering::SeqCst), 0);
     assert_eq!(
-        tell(&probe(vec![Rule::new(&url, Purpose::Documentation, true).unwrap()]), &url).await,
+        tell(
+            &probe(vec![Rule::new(&url, Purpose::Documentation, true).unwrap()]),
+            &url
+        )
+        .await,
         "200 hi"
     );
 }
@@ -100,7 +142,14 @@ fn the_component_can_do_only_what_these_imports_allow() {
     let names = |keys: Vec<_>| {
         let mut names: Vec<_> = keys
             .into_iter()
-            .map(|key| resolve.name_world_key(key).split('@').next().unwrap().to_owned())
+            .map(|key| {
+                resolve
+                    .name_world_key(key)
+                    .split('@')
+                    .next()
+                    .unwrap()
+                    .to_owned()
+            })
             .collect();
         names.sort();
         names.join(" ")
@@ -132,13 +181,18 @@ fn private_and_link_local_addresses_are_not_public() {
     ] {
         assert!(!is_public_address(address.parse().unwrap()), "{address}");
     }
-    assert!(["203.0.113.7", "2001:db8::1"].iter().all(|address| is_public_address(address.parse().unwrap())));
+    assert!(
+        ["203.0.113.7", "2001:db8::1"]
+            .iter()
+            .all(|address| is_public_address(address.parse().unwrap()))
+    );
 }
 
 #[test]
 fn the_allow_list_agrees_with_the_address_that_is_dialled() {
     let tokio = tokio::runtime::Runtime::new().unwrap();
-    let ((allowed, allowed_visits), (other, other_visits)) = (site("200 OK".into()), site("200 OK".into()));
+    let ((allowed, allowed_visits), (other, other_visits)) =
+        (site("200 OK".into()), site("200 OK".into()));
     let runtime = probe(vec![Rule::new(&allowed, Purpose::Api, true).unwrap()]);
     let ports = [&allowed, &other].map(|url| url.rsplit(':').next().unwrap().to_owned());
     // Every spelling here is of loopback, so even a failure of the test dials nothing else.
@@ -149,8 +203,9 @@ fn the_allow_list_agrees_with_the_address_that_is_dialled() {
             prop::sample::select(ports.to_vec()),
         )
     };
-    let url = (authority(), "/|@|/@|#@|\\?@|%40|\\\\@", authority())
-        .prop_map(|(a, mark, b)| format!("http://{}:{}{}{mark}{}:{}{}/", a.0, a.1, a.2, b.0, b.1, b.2));
+    let url = (authority(), "/|@|/@|#@|\\?@|%40|\\\\@", authority()).prop_map(|(a, mark, b)| {
+        format!("http://{}:{}{}{mark}{}:{}{}/", a.0, a.1, a.2, b.0, b.1, b.2)
+    });
     let config = ProptestConfig {
         cases: 300,
         rng_seed: prop::test_runner::RngSeed::Fixed(1),

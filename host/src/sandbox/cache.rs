@@ -23,7 +23,11 @@ fn size(key: &Key, reply: &Reply) -> usize {
 
 impl Cache {
     pub fn new(lifetime: Duration) -> Self {
-        Self { entries: LruCache::unbounded(), bytes: 0, lifetime }
+        Self {
+            entries: LruCache::unbounded(),
+            bytes: 0,
+            lifetime,
+        }
     }
 
     /// A reply, marked with its age, and whether it is still fresh. A redirect counts only while it leads
@@ -31,12 +35,16 @@ impl Cache {
     pub fn get(&mut self, key: &Key) -> Option<(Reply, bool)> {
         let (mut next, mut age) = (key.clone(), Duration::ZERO);
         for _ in 0..8 {
-            let (stored, reply) =
-                self.entries.get(&next).filter(|(stored, _)| stored.elapsed() < MAX_STALE)?;
+            let (stored, reply) = self
+                .entries
+                .get(&next)
+                .filter(|(stored, _)| stored.elapsed() < MAX_STALE)?;
             age = age.max(stored.elapsed());
             if reply.status.is_success() {
                 let mut reply = self.entries.get(key)?.1.clone();
-                reply.headers.insert(mcp::platform::CACHED, age.as_secs().into());
+                reply
+                    .headers
+                    .insert(mcp::platform::CACHED, age.as_secs().into());
                 return Some((reply, age < self.lifetime));
             }
             next.0 = super::site::target(&next.0, reply)?;
@@ -64,11 +72,26 @@ mod tests {
     #[test]
     fn the_least_recently_used_replies_make_room() {
         let mut cache = Cache::new(Duration::from_secs(60));
-        let key = |number| (Url::parse(&format!("https://example.com/{number}")).unwrap(), String::new());
+        let key = |number| {
+            (
+                Url::parse(&format!("https://example.com/{number}")).unwrap(),
+                String::new(),
+            )
+        };
         for number in 0..40 {
-            cache.put(key(number), Reply { body: vec![0; 1 << 20].into(), ..Reply::default() });
+            cache.put(
+                key(number),
+                Reply {
+                    body: vec![0; 1 << 20].into(),
+                    ..Reply::default()
+                },
+            );
             assert!(cache.get(&key(0)).is_some());
         }
-        assert!(cache.bytes <= MAX_BYTES && cache.get(&key(1)).is_none() && cache.get(&key(39)).is_some());
+        assert!(
+            cache.bytes <= MAX_BYTES
+                && cache.get(&key(1)).is_none()
+                && cache.get(&key(39)).is_some()
+        );
     }
 }

@@ -68,8 +68,9 @@ impl Resolve for GuardedResolver {
         let is_guarded = self.0.guards(name.as_str());
         Box::pin(async move {
             let addresses = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let allowed: Vec<_> =
-                addresses.filter(|address| !is_guarded || policy::is_public_address(address.ip())).collect();
+            let allowed: Vec<_> = addresses
+                .filter(|address| !is_guarded || policy::is_public_address(address.ip()))
+                .collect();
             if allowed.is_empty() {
                 Err(Failure::PrivateAddress.into())
             } else {
@@ -88,7 +89,10 @@ impl Sandbox {
         let seconds = |set: Option<u64>, default| Duration::from_secs(set.unwrap_or(default));
         let site = |rule: &Rule| match rule.purpose {
             Purpose::Keys => Arc::new(Site::new(KEYS_FRESH, KEYS_FRESH)),
-            _ => Arc::new(Site::new(seconds(options.cache_seconds, 900), seconds(options.rest_seconds, 15))),
+            _ => Arc::new(Site::new(
+                seconds(options.cache_seconds, 900),
+                seconds(options.rest_seconds, 15),
+            )),
         };
         let sites = policy.0.iter().map(site).collect();
         Self(Arc::new(Shared {
@@ -104,14 +108,27 @@ impl Sandbox {
         let url = Url::parse(&head.uri.to_string()).map_err(|_| Failure::Denied)?;
         let number = self.0.policy.allowing(&url).ok_or(Failure::Denied)?;
         let rule = &self.0.policy.0[number];
-        let body = Limited::new(body, MAX_REQUEST).collect().await.map_err(|_| Failure::Denied)?.to_bytes();
+        let body = Limited::new(body, MAX_REQUEST)
+            .collect()
+            .await
+            .map_err(|_| Failure::Denied)?
+            .to_bytes();
         let text = |value: Option<http::HeaderValue>| {
-            value.and_then(|value| Some(value.to_str().ok()?.to_owned())).unwrap_or_default()
+            value
+                .and_then(|value| Some(value.to_str().ok()?.to_owned()))
+                .unwrap_or_default()
         };
-        let (expect, accept) = (text(head.headers.remove(EXPECT)), text(head.headers.get("accept").cloned()));
+        let (expect, accept) = (
+            text(head.headers.remove(EXPECT)),
+            text(head.headers.get("accept").cloned()),
+        );
         head.headers.remove("host");
         let mut dialled = url.clone();
-        match rule.credential.as_ref().map(|credential| (&credential.place, &credential.secret)) {
+        match rule
+            .credential
+            .as_ref()
+            .map(|credential| (&credential.place, &credential.secret))
+        {
             Some((Place::Header(name, value), _)) => drop(head.headers.insert(name, value.clone())),
             Some((Place::Query(name), secret)) => {
                 dialled.query_pairs_mut().append_pair(name, secret);
@@ -120,15 +137,22 @@ impl Sandbox {
         }
         let mut request = reqwest::Request::new(head.method, dialled);
         *request.headers_mut() = head.headers;
-        *request.timeout_mut() =
-            Some(if rule.purpose == Purpose::Api { API_TIME_LIMIT } else { site::TIME_LIMIT });
+        *request.timeout_mut() = Some(if rule.purpose == Purpose::Api {
+            API_TIME_LIMIT
+        } else {
+            site::TIME_LIMIT
+        });
         if rule.purpose != Purpose::Api {
             // Nothing is ever written to any other site.
             return match *request.method() {
                 http::Method::GET => {
                     self.0.sites[number]
                         .clone()
-                        .get((url, accept), expect, self.clone().dial(request, rule.purpose))
+                        .get(
+                            (url, accept),
+                            expect,
+                            self.clone().dial(request, rule.purpose),
+                        )
                         .await
                 }
                 _ => Err(Failure::Denied),
@@ -140,7 +164,10 @@ impl Sandbox {
             .credential
             .as_ref()
             .map(|credential| &credential.secret)
-            .zip(Some(&*String::from_utf8_lossy(&reply.body.clone())).filter(|text| !text.contains('\0')))
+            .zip(
+                Some(&*String::from_utf8_lossy(&reply.body.clone()))
+                    .filter(|text| !text.contains('\0')),
+            )
         {
             // JSON may spell the secret with escapes, which the guest would undo.
             let blank = |text: &mut String| *text = text.replace(secret, "[credential]");
@@ -157,7 +184,9 @@ impl Sandbox {
                     .unwrap_or_default()
                     .to_owned();
                 blank(&mut path);
-                reply.headers.extend(path.parse().ok().map(|path| (http::header::LOCATION, path)));
+                reply
+                    .headers
+                    .extend(path.parse().ok().map(|path| (http::header::LOCATION, path)));
             }
         }
         Ok(reply)
@@ -171,9 +200,17 @@ impl Sandbox {
         let client = self.0.clients[usize::from(is_direct)].get_or_init(|| {
             let builder = web::builder(self.0.ca_file.as_deref(), is_direct)
                 .map_err(|error| Failure::Other(format!("{error:#}")))?;
-            builder.dns_resolver(GuardedResolver(self.0.policy.clone())).build().map_err(failure)
+            builder
+                .dns_resolver(GuardedResolver(self.0.policy.clone()))
+                .build()
+                .map_err(failure)
         });
-        let response = client.as_ref().map_err(Failure::clone)?.execute(request).await.map_err(failure)?;
+        let response = client
+            .as_ref()
+            .map_err(Failure::clone)?
+            .execute(request)
+            .await
+            .map_err(failure)?;
         // Cookies and the like are no business of a guest's.
         let wanted = ["content-type", "location", "retry-after"].map(http::HeaderName::from_static);
         let headers = wanted
@@ -181,8 +218,15 @@ impl Sandbox {
             .filter_map(|name| Some((name.clone(), response.headers().get(name)?.clone())))
             .collect();
         let status = response.status();
-        let body = web::body_within(response, MAX_REPLY).await.map_err(failure)?.ok_or(Failure::TooLarge)?;
-        Ok(Reply { status, headers, body: body.into() })
+        let body = web::body_within(response, MAX_REPLY)
+            .await
+            .map_err(failure)?
+            .ok_or(Failure::TooLarge)?;
+        Ok(Reply {
+            status,
+            headers,
+            body: body.into(),
+        })
     }
 }
 
@@ -209,15 +253,21 @@ impl WasiHttpHooks for Sandbox {
     ) -> Box<dyn Future<Output = Result<(http::Response<WasiBody>, Done), Error>> + Send> {
         let sandbox = self.clone();
         Box::new(async move {
-            let reply = sandbox.send(request).await.map_err(|failure| match failure {
-                Failure::Denied => Error::HttpRequestDenied,
-                Failure::Resting => Error::DestinationUnavailable,
-                Failure::Timeout => Error::HttpResponseTimeout,
-                Failure::TooLarge => Error::HttpResponseBodySize(None),
-                other => Error::InternalError(Some(other.to_string())),
-            })?;
-            let mut response =
-                http::Response::new(Full::new(reply.body).map_err(|never| match never {}).boxed_unsync());
+            let reply = sandbox
+                .send(request)
+                .await
+                .map_err(|failure| match failure {
+                    Failure::Denied => Error::HttpRequestDenied,
+                    Failure::Resting => Error::DestinationUnavailable,
+                    Failure::Timeout => Error::HttpResponseTimeout,
+                    Failure::TooLarge => Error::HttpResponseBodySize(None),
+                    other => Error::InternalError(Some(other.to_string())),
+                })?;
+            let mut response = http::Response::new(
+                Full::new(reply.body)
+                    .map_err(|never| match never {})
+                    .boxed_unsync(),
+            );
             (*response.status_mut(), *response.headers_mut()) = (reply.status, reply.headers);
             Ok((response, Box::new(async { Ok(()) }) as Done))
         })

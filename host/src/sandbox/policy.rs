@@ -42,7 +42,12 @@ pub struct Policy(pub Vec<Rule>);
 
 impl Rule {
     pub fn new(url: &str, purpose: Purpose, is_named: bool) -> Result<Self> {
-        Ok(Self { origin: crate::options::web_url(url)?.origin(), purpose, is_named, credential: None })
+        Ok(Self {
+            origin: crate::options::web_url(url)?.origin(),
+            purpose,
+            is_named,
+            credential: None,
+        })
     }
 }
 
@@ -55,8 +60,11 @@ impl Policy {
             .iter()
             .flat_map(|signed| signed.catalog.operations())
             .map(|operation| &operation.base_url);
-        let provider =
-            settings.auth.jwt.iter().flat_map(|jwt| [&jwt.issuer].into_iter().chain(&jwt.jwks_url));
+        let provider = settings
+            .auth
+            .jwt
+            .iter()
+            .flat_map(|jwt| [&jwt.issuer].into_iter().chain(&jwt.jwks_url));
         for url in apis.collect::<std::collections::BTreeSet<_>>() {
             rules.push(Rule::new(url, Purpose::Api, true)?);
         }
@@ -65,27 +73,43 @@ impl Policy {
         }
         for upstream in &config.file.upstreams {
             let origin = crate::options::web_url(&upstream.origin)?.origin();
-            let Some(rule) =
-                rules.iter_mut().find(|rule| rule.origin == origin && rule.purpose == Purpose::Api)
+            let Some(rule) = rules
+                .iter_mut()
+                .find(|rule| rule.origin == origin && rule.purpose == Purpose::Api)
             else {
-                bail!("`upstreams` has credentials for {}, which the catalog does not call", upstream.origin)
+                bail!(
+                    "`upstreams` has credentials for {}, which the catalog does not call",
+                    upstream.origin
+                )
             };
-            let secret = std::env::var(&upstream.secret_env).ok().filter(|secret| !secret.trim().is_empty());
+            let secret = std::env::var(&upstream.secret_env)
+                .ok()
+                .filter(|secret| !secret.trim().is_empty());
             let secret = secret.with_context(|| {
-                format!("the variable {} must hold the secret for {}", upstream.secret_env, upstream.origin)
+                format!(
+                    "the variable {} must hold the secret for {}",
+                    upstream.secret_env, upstream.origin
+                )
             })?;
             let mut value = HeaderValue::try_from(format!("{}{}", upstream.prefix, secret.trim()))
                 .with_context(|| format!("{} cannot go in a header", upstream.secret_env))?;
             value.set_sensitive(true);
             let place = match (&upstream.header, &upstream.query) {
                 (Some(name), None) => Place::Header(
-                    name.parse().with_context(|| format!("`{name}` is not a header name"))?,
+                    name.parse()
+                        .with_context(|| format!("`{name}` is not a header name"))?,
                     value,
                 ),
                 (None, Some(name)) => Place::Query(name.clone()),
-                _ => bail!("the upstream {} needs either `header` or `query`", upstream.origin),
+                _ => bail!(
+                    "the upstream {} needs either `header` or `query`",
+                    upstream.origin
+                ),
             };
-            rule.credential = Some(Credential { place, secret: secret.trim().into() });
+            rule.credential = Some(Credential {
+                place,
+                secret: secret.trim().into(),
+            });
         }
         match &settings.docs.learn_url {
             _ if settings.docs.offline => {}
@@ -102,14 +126,17 @@ impl Policy {
     pub fn allowing(&self, url: &Url) -> Option<usize> {
         let has_credentials = !url.username().is_empty() || url.password().is_some();
         self.0.iter().position(|rule| {
-            rule.origin == url.origin() && !has_credentials && (rule.is_named || url.domain().is_some())
+            rule.origin == url.origin()
+                && !has_credentials
+                && (rule.is_named || url.domain().is_some())
         })
     }
 
     /// Whether a host name must resolve to a public address. A proxy's name need not.
     pub fn guards(&self, name: &str) -> bool {
         self.0.iter().any(|rule| {
-            !rule.is_named && matches!(&rule.origin, Origin::Tuple(_, host, _) if host.to_string() == name)
+            !rule.is_named
+                && matches!(&rule.origin, Origin::Tuple(_, host, _) if host.to_string() == name)
         })
     }
 }
@@ -119,7 +146,12 @@ pub fn is_public_address(address: IpAddr) -> bool {
         IpAddr::V4(v4) => {
             let [a, b, ..] = v4.octets();
             let is_shared = a == 100 && (64..128).contains(&b);
-            !(v4.is_private() || v4.is_loopback() || v4.is_link_local() || is_shared || a == 0 || a >= 224)
+            !(v4.is_private()
+                || v4.is_loopback()
+                || v4.is_link_local()
+                || is_shared
+                || a == 0
+                || a >= 224)
         }
         // A NAT64 address is as public as the IPv4 address inside it.
         IpAddr::V6(v6) if v6.segments()[..6] == [0x64, 0xff9b, 0, 0, 0, 0] => {

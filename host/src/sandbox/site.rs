@@ -62,10 +62,14 @@ impl Site {
             .or_insert_with(|| {
                 // A task of its own, so that it fills the cache and informs the breaker even if its caller leaves.
                 let task = tokio::spawn(self.clone().fly(key.clone(), expect.clone(), send));
-                task.map(|joined| joined.unwrap_or(Err(Failure::Timeout))).boxed().shared()
+                task.map(|joined| joined.unwrap_or(Err(Failure::Timeout)))
+                    .boxed()
+                    .shared()
             })
             .clone();
-        let Some(mut stale) = stale else { return flight.await };
+        let Some(mut stale) = stale else {
+            return flight.await;
+        };
         match tokio::time::timeout(STALE_WAIT, flight).await {
             Ok(Ok(reply)) if is_answer(&key, &reply, &expect) || reply.status == 404 => Ok(reply),
             _ => {
@@ -75,7 +79,12 @@ impl Site {
         }
     }
 
-    async fn fly(self: Arc<Self>, key: Key, expect: String, send: impl Future<Output = Outcome>) -> Outcome {
+    async fn fly(
+        self: Arc<Self>,
+        key: Key,
+        expect: String,
+        send: impl Future<Output = Outcome>,
+    ) -> Outcome {
         let outcome = match tokio::time::timeout(TIME_LIMIT, self.slots.acquire()).await {
             Ok(_slot) if self.admits() => {
                 let outcome = send.await;
@@ -106,8 +115,10 @@ impl Site {
         match outcome {
             Ok(reply) if reply.status == 429 => {
                 breaker.failures = breaker.failures.max(FAILURES_TO_OPEN - 1);
-                asked_rest =
-                    reply.headers.get("retry-after").and_then(|value| retry_after(value.to_str().ok()?));
+                asked_rest = reply
+                    .headers
+                    .get("retry-after")
+                    .and_then(|value| retry_after(value.to_str().ok()?));
             }
             Ok(reply) if matches!(reply.status.as_u16(), 401 | 403) || is_loop(key, reply) => {}
             // A page may lack the expected text, but search results never do.
@@ -144,7 +155,8 @@ fn is_loop((url, _): &Key, reply: &Reply) -> bool {
 }
 
 pub fn target(from: &url::Url, reply: &Reply) -> Option<url::Url> {
-    from.join(reply.headers.get("location")?.to_str().ok()?).ok()
+    from.join(reply.headers.get("location")?.to_str().ok()?)
+        .ok()
 }
 
 fn is_answer((url, _): &Key, reply: &Reply, expect: &str) -> bool {
@@ -152,9 +164,11 @@ fn is_answer((url, _): &Key, reply: &Reply, expect: &str) -> bool {
         true => target(url, reply).is_some_and(|target| target.origin() == url.origin()),
         false => {
             let is_empty_list = || {
-                serde_json::from_slice::<serde_json::Value>(&reply.body).is_ok_and(|json| json["count"] == 0)
+                serde_json::from_slice::<serde_json::Value>(&reply.body)
+                    .is_ok_and(|json| json["count"] == 0)
             };
-            reply.status == 200 && (String::from_utf8_lossy(&reply.body).contains(expect) || is_empty_list())
+            reply.status == 200
+                && (String::from_utf8_lossy(&reply.body).contains(expect) || is_empty_list())
         }
     }
 }
@@ -169,5 +183,10 @@ fn retry_after(value: &str) -> Option<Duration> {
             .try_into()
             .ok()
     };
-    value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
+    value
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }

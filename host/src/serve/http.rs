@@ -52,7 +52,9 @@ fn connection() -> http1::Builder {
 }
 
 async fn bind(address: SocketAddr) -> Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}"))
 }
 
 pub async fn run(mut config: Config, address: &str) -> Result<()> {
@@ -62,8 +64,13 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
     } else {
         address.into()
     };
-    let resolved = tokio::net::lookup_host(&with_host).await.ok().and_then(|mut found| found.next());
-    let address = resolved.context(Usage(format!("`{address}` is not an address like 127.0.0.1:8080")))?;
+    let resolved = tokio::net::lookup_host(&with_host)
+        .await
+        .ok()
+        .and_then(|mut found| found.next());
+    let address = resolved.context(Usage(format!(
+        "`{address}` is not an address like 127.0.0.1:8080"
+    )))?;
     config.settings.loopback = address.ip().is_loopback();
     let has_auth = config.settings.auth.is_on();
     ensure!(
@@ -92,7 +99,10 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
         calls: Arc::default(),
         is_behind_proxy,
     });
-    let (graceful, mut open) = (GracefulShutdown::new(), Vec::<(JoinHandle<_>, Waiting)>::new());
+    let (graceful, mut open) = (
+        GracefulShutdown::new(),
+        Vec::<(JoinHandle<_>, Waiting)>::new(),
+    );
     tokio::pin!(stop);
     loop {
         let accepted = tokio::select! {
@@ -101,7 +111,9 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
         };
         open.retain(|(task, _)| !task.is_finished());
         if open.len() >= MAX_CONNECTIONS || accepted.is_err() {
-            let longest = (0..open.len()).filter_map(|at| Some(((*lock(&open[at].1))?, at))).min();
+            let longest = (0..open.len())
+                .filter_map(|at| Some(((*lock(&open[at].1))?, at)))
+                .min();
             longest.inspect(|&(_, at)| open.swap_remove(at).0.abort());
         }
         let Ok((stream, peer)) = accepted else {
@@ -113,7 +125,9 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
         let own = waiting.clone();
         let handle = service_fn(move |request| listener.clone().handle(request, peer, own.clone()));
         open.push((
-            tokio::spawn(graceful.watch(connection().serve_connection(TokioIo::new(stream), handle))),
+            tokio::spawn(
+                graceful.watch(connection().serve_connection(TokioIo::new(stream), handle)),
+            ),
             waiting,
         ));
     }
@@ -132,18 +146,23 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
 }
 
 fn response(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Response {
-    let builder =
-        headers.into_iter().fold(hyper::Response::builder().status(status), |builder, (name, value)| {
-            builder.header(name, value)
-        });
-    builder.body(body.into()).unwrap_or_else(|_| response(500, Vec::new(), Vec::new()))
+    let builder = headers.into_iter().fold(
+        hyper::Response::builder().status(status),
+        |builder, (name, value)| builder.header(name, value),
+    );
+    builder
+        .body(body.into())
+        .unwrap_or_else(|_| response(500, Vec::new(), Vec::new()))
 }
 
 fn json(status: u16, body: Vec<u8>) -> Response {
     let retry = (status == 503).then(|| ("retry-after".into(), "1".into()));
     response(
         status,
-        [("content-type".into(), "application/json".into())].into_iter().chain(retry).collect(),
+        [("content-type".into(), "application/json".into())]
+            .into_iter()
+            .chain(retry)
+            .collect(),
         body,
     )
 }
@@ -156,13 +175,20 @@ impl Listener {
         waiting: Waiting,
     ) -> Result<Response, Infallible> {
         let (head, body) = request.into_parts();
-        let header =
-            |name: &str| head.headers.get_all(name).iter().next_back().and_then(|value| value.to_str().ok());
+        let header = |name: &str| {
+            head.headers
+                .get_all(name)
+                .iter()
+                .next_back()
+                .and_then(|value| value.to_str().ok())
+        };
         let forwarded = header("x-forwarded-for")
             .filter(|_| self.is_behind_proxy)
             .and_then(|list| list.rsplit(',').next());
-        let peer =
-            forwarded.map_or_else(|| peer.ip().to_string(), |address| format!("{:.64}", address.trim()));
+        let peer = forwarded.map_or_else(
+            || peer.ip().to_string(),
+            |address| format!("{:.64}", address.trim()),
+        );
         let in_path = head.uri.path().strip_prefix("/execute/").map(String::from);
         let refuse = |tool, outcome, status, body| {
             self.service.runtime.gate.record_unfinished(
@@ -183,14 +209,20 @@ impl Listener {
         {
             Ok(Ok(body)) => body.to_bytes(),
             Ok(Err(error)) if error.is::<LengthLimitError>() => {
-                return refuse(in_path, "too_large", 413, rpc::too_large().to_string().into());
+                return refuse(
+                    in_path,
+                    "too_large",
+                    413,
+                    rpc::too_large().to_string().into(),
+                );
             }
             _ => {
                 return refuse(
                     in_path,
                     "incomplete",
                     408,
-                    Envelope::default().error(REFUSED, "The request's body did not arrive in time."),
+                    Envelope::default()
+                        .error(REFUSED, "The request's body did not arrive in time."),
                 );
             }
         };
@@ -203,10 +235,16 @@ impl Listener {
                 header("authorization").or(header("x-api-key"))
             ))
         };
-        envelope.cancels().and_then(key).inspect(|key| self.calls.cancel(key));
+        envelope
+            .cancels()
+            .and_then(key)
+            .inspect(|key| self.calls.cancel(key));
         let tool = in_path.or(envelope.params.name.clone());
         // A busy server is healthy, so a probe neither queues nor is turned away.
-        let (is_probe, place) = (head.uri.path() == "/healthz", self.places.clone().try_acquire_owned());
+        let (is_probe, place) = (
+            head.uri.path() == "/healthz",
+            self.places.clone().try_acquire_owned(),
+        );
         if place.is_err() && !is_probe {
             return refuse(
                 tool,
@@ -215,16 +253,29 @@ impl Listener {
                 envelope.error(REFUSED, "The server is busy. Try again in a moment."),
             );
         }
-        let registered = envelope.id.as_ref().and_then(key).map(|key| self.calls.register(key));
+        let registered = envelope
+            .id
+            .as_ref()
+            .and_then(key)
+            .map(|key| self.calls.register(key));
         // Only in the newest revision does a disconnect cancel. In the others the call runs on.
         let outlives_client = tool.is_some() && header("mcp-protocol-version") != Some(rpc::MODERN);
         let request = exchange::Request {
             method: head.method.to_string(),
-            target: head.uri.path_and_query().map_or("/", |target| target.as_str()).into(),
+            target: head
+                .uri
+                .path_and_query()
+                .map_or("/", |target| target.as_str())
+                .into(),
             headers: head
                 .headers
                 .iter()
-                .map(|(name, value)| (name.as_str().into(), String::from_utf8_lossy(value.as_bytes()).into()))
+                .map(|(name, value)| {
+                    (
+                        name.as_str().into(),
+                        String::from_utf8_lossy(value.as_bytes()).into(),
+                    )
+                })
                 .collect(),
             body: body.into(),
             peer,
@@ -238,14 +289,22 @@ impl Listener {
                 unless_cancelled(registered, self.service.run(&caller, tool, respond)).await
             };
             match outcome {
-                Some(Ok(exchange::Response { status, headers, body })) => response(status, headers, body),
-                Some(Err(fault)) => json(500, envelope.error(rpc::INTERNAL_ERROR, &fault.to_string())),
+                Some(Ok(exchange::Response {
+                    status,
+                    headers,
+                    body,
+                })) => response(status, headers, body),
+                Some(Err(fault)) => {
+                    json(500, envelope.error(rpc::INTERNAL_ERROR, &fault.to_string()))
+                }
                 None => json(200, envelope.error(REFUSED, "The call was cancelled.")),
             }
         };
         *lock(&waiting) = None;
         let response = if outlives_client {
-            tokio::spawn(call).await.unwrap_or_else(|_| json(500, Vec::new()))
+            tokio::spawn(call)
+                .await
+                .unwrap_or_else(|_| json(500, Vec::new()))
         } else {
             call.await
         };
@@ -264,8 +323,15 @@ pub async fn serve_metrics(address: SocketAddr, gate: Arc<Gate>) -> Result<()> {
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
             };
-            let text = gate.metrics.as_ref().map(ToString::to_string).unwrap_or_default();
-            let media_type = vec![("content-type".to_owned(), "text/plain; version=0.0.4".to_owned())];
+            let text = gate
+                .metrics
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let media_type = vec![(
+                "content-type".to_owned(),
+                "text/plain; version=0.0.4".to_owned(),
+            )];
             let answer = service_fn(move |_| {
                 std::future::ready(Ok::<_, Infallible>(response(
                     200,
@@ -275,7 +341,9 @@ pub async fn serve_metrics(address: SocketAddr, gate: Arc<Gate>) -> Result<()> {
             });
             tokio::spawn(tokio::time::timeout(
                 BODY_LIMIT,
-                connection().keep_alive(false).serve_connection(TokioIo::new(stream), answer),
+                connection()
+                    .keep_alive(false)
+                    .serve_connection(TokioIo::new(stream), answer),
             ));
         }
     });

@@ -40,7 +40,10 @@ struct Parameters {
 impl Envelope {
     /// Of a batch, only its first tool is known. For a malformed message it is empty; the component says why.
     fn of(message: &[u8]) -> Self {
-        let message = message.strip_prefix("\u{feff}".as_bytes()).unwrap_or(message).trim_ascii_start();
+        let message = message
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(message)
+            .trim_ascii_start();
         if !message.starts_with(b"[") {
             // A part of the wrong shape must not hide the id, or the client would wait for ever.
             let only_id = |_| Self {
@@ -52,16 +55,30 @@ impl Envelope {
             return serde_json::from_slice(message).unwrap_or_else(only_id);
         }
         let batch: Vec<Value> = serde_json::from_slice(message).unwrap_or_default();
-        let name = batch.iter().find_map(|member| member["params"]["name"].as_str()).map(Into::into);
-        Self { params: Parameters { name, request_id: None }, ..Self::default() }
+        let name = batch
+            .iter()
+            .find_map(|member| member["params"]["name"].as_str())
+            .map(Into::into);
+        Self {
+            params: Parameters {
+                name,
+                request_id: None,
+            },
+            ..Self::default()
+        }
     }
 
     fn cancels(&self) -> Option<&Value> {
-        self.params.request_id.as_ref().filter(|_| self.method == "notifications/cancelled")
+        self.params
+            .request_id
+            .as_ref()
+            .filter(|_| self.method == "notifications/cancelled")
     }
 
     fn error(&self, code: i32, message: &str) -> Vec<u8> {
-        mcp::rpc::error(self.id.as_ref(), code, message).to_string().into()
+        mcp::rpc::error(self.id.as_ref(), code, message)
+            .to_string()
+            .into()
     }
 }
 
@@ -91,8 +108,13 @@ impl Drop for Registered {
 }
 
 /// `None` if the call was cancelled first.
-async fn unless_cancelled<T>(registered: Option<Registered>, call: impl Future<Output = T>) -> Option<T> {
-    let Some(registered) = registered else { return Some(call.await) };
+async fn unless_cancelled<T>(
+    registered: Option<Registered>,
+    call: impl Future<Output = T>,
+) -> Option<T> {
+    let Some(registered) = registered else {
+        return Some(call.await);
+    };
     tokio::select! {
         biased;
         () = registered.2.notified() => None,
@@ -137,7 +159,11 @@ impl Service {
         let shelf = Shelf::new(config, project.as_ref().map(Project::folder), is_open)?;
         let project_is_read = project.map(|project| project.watch(shelf.clone()));
         let turns = Semaphore::new(config.options.max_calls.unwrap_or(DEFAULT_CALLS));
-        let service = Arc::new(Self { runtime: Runtime::new(config, shelf)?, turns, project_is_read });
+        let service = Arc::new(Self {
+            runtime: Runtime::new(config, shelf)?,
+            turns,
+            project_is_read,
+        });
         if let Some(address) = config.options.metrics {
             http::serve_metrics(address, service.runtime.gate.clone()).await?;
         }
@@ -161,22 +187,32 @@ impl Service {
             started: Arc::default(),
         };
         // Only an answer depends on the project, so the handshake never waits for it.
-        if let Some(mut is_read) = self.project_is_read.clone().filter(|_| account.tool.is_some()) {
+        if let Some(mut is_read) = self
+            .project_is_read
+            .clone()
+            .filter(|_| account.tool.is_some())
+        {
             let _ = is_read.wait_for(|is_read| *is_read).await;
         }
         let _turn = self.turns.acquire().await;
-        let result = crate::gate::STARTED.scope(account.started.clone(), call).await;
-        account.outcome = result
-            .as_ref()
-            .err()
-            .map(|fault| if matches!(fault, Fault::Deadline(_)) { "timed_out" } else { "crashed" });
+        let result = crate::gate::STARTED
+            .scope(account.started.clone(), call)
+            .await;
+        account.outcome = result.as_ref().err().map(|fault| {
+            if matches!(fault, Fault::Deadline(_)) {
+                "timed_out"
+            } else {
+                "crashed"
+            }
+        });
         result
     }
 }
 
 /// How many messages may be running or waiting.
 fn places(config: &Config) -> usize {
-    config.options.max_calls.unwrap_or(DEFAULT_CALLS) + config.options.max_queue.unwrap_or(DEFAULT_QUEUE)
+    config.options.max_calls.unwrap_or(DEFAULT_CALLS)
+        + config.options.max_queue.unwrap_or(DEFAULT_QUEUE)
 }
 
 /// Ends when the process is asked to stop. It listens from the moment that it is made.
@@ -184,10 +220,16 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut first, mut second) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+        (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        )
     };
     #[cfg(windows)]
-    let (mut first, mut second) = (tokio::signal::windows::ctrl_close()?, tokio::signal::windows::ctrl_c()?);
+    let (mut first, mut second) = (
+        tokio::signal::windows::ctrl_close()?,
+        tokio::signal::windows::ctrl_c()?,
+    );
     Ok(async move {
         tokio::select! {
             _ = first.recv() => {}

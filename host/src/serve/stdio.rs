@@ -15,9 +15,16 @@ pub async fn run(mut config: Config) -> Result<()> {
     let answer = move |line: Vec<u8>, envelope: Envelope| {
         let service = service.clone();
         async move {
-            let reply =
-                service.run("local", envelope.params.name.clone(), service.runtime.message(&line)).await;
-            reply.unwrap_or_else(|fault| envelope.error(mcp::rpc::INTERNAL_ERROR, &fault.to_string()))
+            let reply = service
+                .run(
+                    "local",
+                    envelope.params.name.clone(),
+                    service.runtime.message(&line),
+                )
+                .await;
+            reply.unwrap_or_else(|fault| {
+                envelope.error(mcp::rpc::INTERNAL_ERROR, &fault.to_string())
+            })
         }
     };
     serve(places(&config), answer).await?;
@@ -28,10 +35,17 @@ pub async fn run(mut config: Config) -> Result<()> {
 /// The next line, or `None` in its place if it is too long. What is past the limit is never held.
 fn next_line(input: &mut impl BufRead) -> Option<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    if input.take(MAX_MESSAGE as u64 + 2).read_until(b'\n', &mut line).ok()? == 0 {
+    if input
+        .take(MAX_MESSAGE as u64 + 2)
+        .read_until(b'\n', &mut line)
+        .ok()?
+        == 0
+    {
         return None;
     }
-    if line.trim_ascii_end().len() <= MAX_MESSAGE && (line.ends_with(b"\n") || line.len() <= MAX_MESSAGE) {
+    if line.trim_ascii_end().len() <= MAX_MESSAGE
+        && (line.ends_with(b"\n") || line.len() <= MAX_MESSAGE)
+    {
         return Some(Some(line));
     } else if !line.ends_with(b"\n") {
         input.skip_until(b'\n').ok()?;
@@ -56,13 +70,19 @@ where
     F: Future<Output = Vec<u8>> + Send + 'static,
 {
     let (stop, free) = (stop_signal()?, Arc::new(Semaphore::new(places)));
-    let (ended, waiting, calls) = (Arc::new(Notify::new()), free.clone(), Arc::new(Cancellable::default()));
+    let (ended, waiting, calls) = (
+        Arc::new(Notify::new()),
+        free.clone(),
+        Arc::new(Cancellable::default()),
+    );
     let (tokio, end) = (tokio::runtime::Handle::current(), ended.clone());
     let read = Arc::new(move || {
         loop {
             // Held until the line's call is registered, so that its cancellation cannot come first.
             let mut input = std::io::stdin().lock();
-            let Some(line) = next_line(&mut input) else { return end.notify_one() };
+            let Some(line) = next_line(&mut input) else {
+                return end.notify_one();
+            };
             let Some(line) = line else {
                 send(mcp::rpc::too_large().to_string().into());
                 continue;
@@ -72,8 +92,13 @@ where
                 calls.cancel(&id.to_string());
             } else if !line.trim_ascii().is_empty() {
                 // The only client is ours, so it is made to wait and never turned away.
-                let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else { return };
-                let registered = envelope.id.as_ref().map(|id| calls.register(id.to_string()));
+                let Ok(place) = tokio.block_on(waiting.clone().acquire_owned()) else {
+                    return;
+                };
+                let registered = envelope
+                    .id
+                    .as_ref()
+                    .map(|id| calls.register(id.to_string()));
                 let reply = unless_cancelled(registered, answer(line, envelope));
                 let call = async move {
                     send(reply.await.unwrap_or_default());

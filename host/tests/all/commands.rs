@@ -7,19 +7,39 @@ use serde_json::{Value, json};
 fn setup_keeps_comments_and_other_entries_and_is_safe_to_repeat() {
     let machine = Machine::new();
     let json = "{\r\n  // Ours.\r\n  \"servers\": { \"other\": { \"command\": \"x\" }, \"dotnet-docs\": { \"url\": \"old\", \"env\": {} }, },\r\n}\r\n";
-    machine
-        .write(".vscode/mcp.json", json)
-        .write(".codex/config.toml", "model = \"m\" # Ours.\n[mcp_servers.other]\ncommand = \"x\"\n");
-    for (client, file) in [("vscode", ".vscode/mcp.json"), ("codex", ".codex/config.toml")] {
+    machine.write(".vscode/mcp.json", json).write(
+        ".codex/config.toml",
+        "model = \"m\" # Ours.\n[mcp_servers.other]\ncommand = \"x\"\n",
+    );
+    for (client, file) in [
+        ("vscode", ".vscode/mcp.json"),
+        ("codex", ".codex/config.toml"),
+    ] {
         let said = machine.run(&["setup", client, "--workspace", "--rule"]);
-        assert_eq!(said.contains("`url` is replaced; it was \"old\""), client == "vscode", "{said}");
-        check(&machine.read(file), &["Ours.", "other", "\"dotnet-docs\"", "--stdio", "!old"]);
-        check(&machine.run(&["setup", client, "--workspace"]), &["already set up"]);
+        assert_eq!(
+            said.contains("`url` is replaced; it was \"old\""),
+            client == "vscode",
+            "{said}"
+        );
+        check(
+            &machine.read(file),
+            &["Ours.", "other", "\"dotnet-docs\"", "--stdio", "!old"],
+        );
+        check(
+            &machine.run(&["setup", client, "--workspace"]),
+            &["already set up"],
+        );
     }
     check(&machine.read(".vscode/mcp.json"), &["\"env\": {}", "\r\n"]);
-    check(&machine.read(".github/instructions/dotnet-docs.instructions.md"), &["lookup_dotnet_api"]);
+    check(
+        &machine.read(".github/instructions/dotnet-docs.instructions.md"),
+        &["lookup_dotnet_api"],
+    );
     machine.write(".mcp.json", "{ \"mcpServers\": ");
-    check(&machine.exits(1, &["setup", "claude-code", "--workspace"]), &["left as it is"]);
+    check(
+        &machine.exits(1, &["setup", "claude-code", "--workspace"]),
+        &["left as it is"],
+    );
     assert_eq!(machine.read(".mcp.json"), "{ \"mcpServers\": ");
 }
 
@@ -35,11 +55,20 @@ fn each_client_gets_its_own_shape() {
         ("gemini", "mcpServers", "httpUrl"),
     ] {
         let entry = |flags: &[&str]| {
-            let output = machine.command(&[&["setup", client, "--print"], flags].concat()).output().unwrap();
+            let output = machine
+                .command(&[&["setup", client, "--print"], flags].concat())
+                .output()
+                .unwrap();
             serde_json::from_slice::<Value>(&output.stdout).unwrap()[table]["dotnet-docs"].take()
         };
-        assert!(std::path::Path::new(entry(&[])["command"].as_str().unwrap()).is_absolute(), "{client}");
-        check(&entry(&["--ca-file", "ca.pem"])["args"].to_string(), &["--ca-file"]);
+        assert!(
+            std::path::Path::new(entry(&[])["command"].as_str().unwrap()).is_absolute(),
+            "{client}"
+        );
+        check(
+            &entry(&["--ca-file", "ca.pem"])["args"].to_string(),
+            &["--ca-file"],
+        );
         check(
             &entry(&["--url", "https://docs.example.com/mcp"])[url_key].to_string(),
             &["https://docs.example.com/mcp"],
@@ -55,9 +84,15 @@ fn each_client_gets_its_own_shape() {
 
 #[test]
 fn doctor_fails_only_when_something_is_broken() {
-    check(&Machine::new().run(&["doctor"]), &["index sync", "--offline is on", "built-in guide"]);
+    check(
+        &Machine::new().run(&["doctor"]),
+        &["index sync", "--offline is on", "built-in guide"],
+    );
     let learn = Site::new(|_| results(&[("/dotnet/di", "Dependency injection", "")]));
-    check(&Machine::with_learn(&learn).run(&["doctor"]), &["it answers searches"]);
+    check(
+        &Machine::with_learn(&learn).run(&["doctor"]),
+        &["it answers searches"],
+    );
     check(
         &Machine::with_learn(&Site::new(|_| reply("503 Down", ""))).exits(1, &["doctor"]),
         &["503", "HTTPS_PROXY"],
@@ -67,20 +102,37 @@ fn doctor_fails_only_when_something_is_broken() {
 #[test]
 fn a_proxy_url_that_would_be_misread_is_refused_and_never_shown() {
     let (learn, proxy) = (Site::new(|_| results(&[])), Site::new(|_| results(&[])));
-    for credentials in [r"CORP\ann:hunter2", "ann:p@hunter2", "ann:hunter2 x", "ann:hunter2/x"] {
+    for credentials in [
+        r"CORP\ann:hunter2",
+        "ann:p@hunter2",
+        "ann:hunter2 x",
+        "ann:hunter2/x",
+    ] {
         let mut machine = Machine::with_learn(&learn);
         let url = proxy.url.replace("//", &format!("//{credentials}@"));
-        machine.variables.extend([("HTTP_PROXY", url), ("NO_PROXY", String::new())]);
-        check(&machine.run(&["search", "linq"]), &["built-in guide", "HTTP_PROXY is not a URL", "!hunter2"]);
+        machine
+            .variables
+            .extend([("HTTP_PROXY", url), ("NO_PROXY", String::new())]);
+        check(
+            &machine.run(&["search", "linq"]),
+            &["built-in guide", "HTTP_PROXY is not a URL", "!hunter2"],
+        );
         check(&machine.exits(1, &["doctor"]), &["%40", "!hunter2"]);
     }
     assert_eq!((learn.count(), proxy.count()), (0, 0));
     // A variable that this request would not use is no obstacle.
-    for (http_proxy, no_proxy, reached) in [(proxy.url.as_str(), "", &proxy), ("", "127.0.0.1", &learn)] {
+    for (http_proxy, no_proxy, reached) in
+        [(proxy.url.as_str(), "", &proxy), ("", "127.0.0.1", &learn)]
+    {
         let mut machine = Machine::with_learn(&learn);
-        let variables =
-            [("ALL_PROXY", "socks://127.0.0.1:1"), ("HTTP_PROXY", http_proxy), ("NO_PROXY", no_proxy)];
-        machine.variables.extend(variables.map(|(name, value)| (name, value.into())));
+        let variables = [
+            ("ALL_PROXY", "socks://127.0.0.1:1"),
+            ("HTTP_PROXY", http_proxy),
+            ("NO_PROXY", no_proxy),
+        ];
+        machine
+            .variables
+            .extend(variables.map(|(name, value)| (name, value.into())));
         machine.run(&["search", "linq"]);
         assert!(reached.count() > 0);
     }
@@ -89,9 +141,19 @@ fn a_proxy_url_that_would_be_misread_is_refused_and_never_shown() {
 #[test]
 fn options_come_from_flags_then_variables_then_the_file_and_an_unknown_key_is_an_error() {
     let mut machine = Machine::new();
-    machine.write("etc/a.toml", "\u{feff}data-dir = 'library'\r\n").write("team/a.md", "# A");
+    machine
+        .write("etc/a.toml", "\u{feff}data-dir = 'library'\r\n")
+        .write("team/a.md", "# A");
     machine.run(&["--config", "etc/a.toml", "index", "add", "team"]);
-    machine.run(&["index", "add", "team", "--config", "etc/a.toml", "--data-dir", "flag"]);
+    machine.run(&[
+        "index",
+        "add",
+        "team",
+        "--config",
+        "etc/a.toml",
+        "--data-dir",
+        "flag",
+    ]);
     assert!(
         machine
             .command(&["--config", "etc/a.toml", "index", "add", "team"])
@@ -112,29 +174,42 @@ fn options_come_from_flags_then_variables_then_the_file_and_an_unknown_key_is_an
         ("public = true", "only from the command line"),
     ] {
         check(
-            &machine.write("bad.toml", text).exits(2, &["doctor", "--config", "bad.toml"]),
+            &machine
+                .write("bad.toml", text)
+                .exits(2, &["doctor", "--config", "bad.toml"]),
             &["bad.toml", cause],
         );
     }
-    machine.variables.push(("DOTNET_DOCS_PUBLIC", "true".into()));
+    machine
+        .variables
+        .push(("DOTNET_DOCS_PUBLIC", "true".into()));
     check(&machine.exits(2, &["--http", "0.0.0.0:0"]), &["--public"]);
 }
 
 #[test]
 fn an_export_imports_only_wasi_and_holds_a_private_set_only_when_named() {
     let machine = Machine::new();
-    machine.write("team/a.md", "# Zorblax").run(&["index", "add", "team"]);
+    machine
+        .write("team/a.md", "# Zorblax")
+        .run(&["index", "add", "team"]);
     for (flags, has_team) in [(&[][..], false), (&["--include-set", "team"], true)] {
         machine.run(&[&["export", "-o", "edge.wasm"], flags].concat());
         let bytes = std::fs::read(machine.path("edge.wasm")).unwrap();
-        assert_eq!(bytes.windows(11).any(|window| window == b"docs://team"), has_team);
+        assert_eq!(
+            bytes.windows(11).any(|window| window == b"docs://team"),
+            has_team
+        );
         assert!(bytes.len() < 8 << 20, "{} bytes", bytes.len());
-        let wit_component::DecodedWasm::Component(resolve, world) = wit_component::decode(&bytes).unwrap()
+        let wit_component::DecodedWasm::Component(resolve, world) =
+            wit_component::decode(&bytes).unwrap()
         else {
             panic!("not a component")
         };
         assert!(
-            resolve.worlds[world].imports.keys().all(|key| resolve.name_world_key(key).starts_with("wasi:"))
+            resolve.worlds[world]
+                .imports
+                .keys()
+                .all(|key| resolve.name_world_key(key).starts_with("wasi:"))
         );
     }
     for flags in [["--rate-limit", "5"], ["--audit-file", "a"]] {
@@ -147,7 +222,9 @@ fn an_export_imports_only_wasi_and_holds_a_private_set_only_when_named() {
 
 /// Compares a page of the manual with what it should be, or rewrites it if `UPDATE_DOCS` is set.
 fn reference(name: &str, text: &str) {
-    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(name);
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../docs")
+        .join(name);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(&path, text).unwrap();
     }
@@ -159,7 +236,9 @@ fn reference(name: &str, text: &str) {
 
 #[test]
 fn the_tool_reference_is_current() {
-    let listed = Machine::new().stdio(&[]).ask(&request(1, "tools/list", json!({})));
+    let listed = Machine::new()
+        .stdio(&[])
+        .ask(&request(1, "tools/list", json!({})));
     let mut page = "# Tools\n\nGenerated from what `tools/list` gives.\n".to_owned();
     for tool in listed["result"]["tools"].as_array().unwrap() {
         let text = |value: &Value| value.as_str().unwrap().replace('<', "&lt;");
@@ -169,9 +248,16 @@ fn the_tool_reference_is_current() {
             text(&tool["description"])
         );
         for (name, schema) in tool["inputSchema"]["properties"].as_object().unwrap() {
-            let required = if tool["inputSchema"]["required"][0] == *name { ", required" } else { "" };
+            let required = if tool["inputSchema"]["required"][0] == *name {
+                ", required"
+            } else {
+                ""
+            };
             let range = schema.get("default").map_or(String::new(), |default| {
-                format!(", {} to {}, default {default}", schema["minimum"], schema["maximum"])
+                format!(
+                    ", {} to {}, default {default}",
+                    schema["minimum"], schema["maximum"]
+                )
             });
             page += &format!(
                 "| `{name}` | {}{required}{range} | {} |\n",
@@ -186,7 +272,13 @@ fn the_tool_reference_is_current() {
 #[test]
 fn the_option_reference_is_current() {
     let machine = Machine::new();
-    let help = |command: &str| machine.run(&format!("{command} -h").split_whitespace().collect::<Vec<_>>());
+    let help = |command: &str| {
+        machine.run(
+            &format!("{command} -h")
+                .split_whitespace()
+                .collect::<Vec<_>>(),
+        )
+    };
     let mut page = format!(
         "# Commands and options\n\nGenerated from `--help`. Each option under Sources and Gateway is accepted before or after any command,\n\
          as the variable shown, and as a key of the `--config` file (`data_dir = \"library\"`), in that order of\n\

@@ -16,26 +16,41 @@ fn good() -> Vec<u8> {
 }
 
 fn sign_in() -> Vec<u8> {
-    reply("200 OK\r\ncontent-type: text/html", "<html><body><main><h1>Hotel Wi-Fi</h1></main></body></html>")
+    reply(
+        "200 OK\r\ncontent-type: text/html",
+        "<html><body><main><h1>Hotel Wi-Fi</h1></main></body></html>",
+    )
 }
 
 #[test]
 fn every_failure_ends_in_the_guide_or_a_clear_error() {
     let faults: [(Fault, &str); 10] = [
-        (|_, stream| std::io::copy(stream, &mut std::io::sink()).map(drop), "in time"),
+        (
+            |_, stream| std::io::copy(stream, &mut std::io::sink()).map(drop),
+            "in time",
+        ),
         (
             |_, stream| {
-                HEAD.iter().chain([b' '].iter().cycle()).take(2000).try_for_each(|byte| {
-                    stream.write_all(&[*byte]).map(|()| std::thread::sleep(Duration::from_millis(20)))
-                })
+                HEAD.iter()
+                    .chain([b' '].iter().cycle())
+                    .take(2000)
+                    .try_for_each(|byte| {
+                        stream
+                            .write_all(&[*byte])
+                            .map(|()| std::thread::sleep(Duration::from_millis(20)))
+                    })
             },
             "in time",
         ),
-        (|_, stream| stream.write_all(&good()[..120]), "connection failed"),
+        (
+            |_, stream| stream.write_all(&good()[..120]),
+            "connection failed",
+        ),
         (
             |_, stream| {
-                (0..4096)
-                    .try_for_each(|number| stream.write_all(if number == 0 { HEAD } else { &[b' '; 65536] }))
+                (0..4096).try_for_each(|number| {
+                    stream.write_all(if number == 0 { HEAD } else { &[b' '; 65536] })
+                })
             },
             "larger than 8 MiB",
         ),
@@ -47,14 +62,28 @@ fn every_failure_ends_in_the_guide_or_a_clear_error() {
             },
             "larger than 8 MiB",
         ),
-        (|_, stream| stream.write_all(&reply("503 Service Unavailable", "")), "503"),
-        (|_, stream| stream.write_all(&reply("429 Too Many Requests", "")), "Microsoft Learn was left out"),
         (
-            |seen, stream| stream.write_all(&reply(&format!("302 Found\r\nlocation: {}", seen.target), "")),
+            |_, stream| stream.write_all(&reply("503 Service Unavailable", "")),
+            "503",
+        ),
+        (
+            |_, stream| stream.write_all(&reply("429 Too Many Requests", "")),
+            "Microsoft Learn was left out",
+        ),
+        (
+            |seen, stream| {
+                stream.write_all(&reply(
+                    &format!("302 Found\r\nlocation: {}", seen.target),
+                    "",
+                ))
+            },
             "loop",
         ),
         (|_, stream| stream.write_all(&sign_in()), "sign-in page"),
-        (|_, stream| stream.write_all(&json_reply(json!({ "hits": [{ "link": "x" }] }))), "known form"),
+        (
+            |_, stream| stream.write_all(&json_reply(json!({ "hits": [{ "link": "x" }] }))),
+            "known form",
+        ),
     ];
     std::thread::scope(|scope| {
         for (fault, cause) in faults {
@@ -74,25 +103,46 @@ fn every_failure_ends_in_the_guide_or_a_clear_error() {
             });
         }
     });
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let machine =
-        Machine { variables: vec![("DOTNET_DOCS_LEARN_URL", format!("http://{closed}"))], ..Machine::new() };
-    check(&machine.run(&["search", "linq"]), &["built-in guide", "connection failed"]);
+    let closed = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
+    let machine = Machine {
+        variables: vec![("DOTNET_DOCS_LEARN_URL", format!("http://{closed}"))],
+        ..Machine::new()
+    };
+    check(
+        &machine.run(&["search", "linq"]),
+        &["built-in guide", "connection failed"],
+    );
 }
 
 /// A Learn that gives the reply whose number is set.
 fn switchable(replies: Vec<Vec<u8>>) -> (Site, Arc<AtomicUsize>) {
     let switch = Arc::new(AtomicUsize::new(0));
     let own = switch.clone();
-    (Site::new(move |_| replies[own.load(SeqCst)].clone()), switch)
+    (
+        Site::new(move |_| replies[own.load(SeqCst)].clone()),
+        switch,
+    )
 }
 
 #[test]
 fn the_breaker_spares_later_calls_and_recovers_by_itself() {
-    for failure in ["500 Oops", "429 Slow Down", "429 Slow Down\r\nretry-after: 3"] {
+    for failure in [
+        "500 Oops",
+        "429 Slow Down",
+        "429 Slow Down\r\nretry-after: 3",
+    ] {
         let (learn, switch) = switchable(vec![reply(failure, ""), good()]);
-        let mut session = Machine::with_learn(&learn)
-            .stdio(&["--rest-seconds", if failure.contains("retry") { "500" } else { "3" }]);
+        let mut session = Machine::with_learn(&learn).stdio(&[
+            "--rest-seconds",
+            if failure.contains("retry") {
+                "500"
+            } else {
+                "3"
+            },
+        ]);
         check(&session.search("linq"), &["built-in guide"]);
         assert!((1..=4).contains(&learn.take().len()));
         check(&session.search("span"), &["built-in guide", "left alone"]);
@@ -106,16 +156,23 @@ fn the_breaker_spares_later_calls_and_recovers_by_itself() {
 fn answers_are_cached_failures_are_not_and_a_stale_answer_is_labelled() {
     let (learn, switch) = switchable(vec![sign_in(), good(), reply("500 Oops", "")]);
     let machine = Machine::with_learn(&learn);
-    let (mut session, mut forgetful) = (machine.stdio(&[]), machine.stdio(&["--cache-seconds", "0"]));
+    let (mut session, mut forgetful) =
+        (machine.stdio(&[]), machine.stdio(&["--cache-seconds", "0"]));
     check(&session.search("linq"), &["built-in guide"]);
     switch.store(1, SeqCst);
     check(&session.search("linq"), &["Microsoft Learn, live"]);
     check(&forgetful.search("linq"), &["Microsoft Learn, live"]);
     learn.take();
     switch.store(2, SeqCst);
-    check(&session.search("linq"), &["Source: Microsoft Learn", "!stale"]);
+    check(
+        &session.search("linq"),
+        &["Source: Microsoft Learn", "!stale"],
+    );
     assert_eq!(learn.count(), 0);
-    check(&forgetful.search("linq"), &["stale cached copy", "!built-in guide"]);
+    check(
+        &forgetful.search("linq"),
+        &["stale cached copy", "!built-in guide"],
+    );
 }
 
 #[test]
@@ -129,7 +186,12 @@ fn identical_requests_become_one_and_at_most_four_run_at_once() {
     let mut session = Machine::with_learn(&learn).stdio(&[]);
     for id in 0..18 {
         session.send(
-            call(id, "fetch_dotnet_doc", json!({ "url": format!("{LEARN}/dotnet/p{}", id % 6) })).to_string(),
+            call(
+                id,
+                "fetch_dotnet_doc",
+                json!({ "url": format!("{LEARN}/dotnet/p{}", id % 6) }),
+            )
+            .to_string(),
         );
     }
     eventually(|| learn.count() >= 4);
@@ -139,7 +201,10 @@ fn identical_requests_become_one_and_at_most_four_run_at_once() {
     for reply in (0..18).map(|_| session.receive()) {
         check(
             &text_of(&reply["result"]),
-            &[&format!("It is /en-us/dotnet/p{}.", reply["id"].as_u64().unwrap() % 6)],
+            &[&format!(
+                "It is /en-us/dotnet/p{}.",
+                reply["id"].as_u64().unwrap() % 6
+            )],
         );
     }
     assert_eq!(learn.count(), 6);

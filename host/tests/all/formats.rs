@@ -6,9 +6,15 @@ use serde_json::json;
 
 #[test]
 fn a_library_a_pack_and_a_signed_catalog_of_every_format_still_open() {
-    let versions: Vec<_> =
-        fixture("formats").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(versions.len() as u32, index::file::FORMAT.max(mcp::catalog::FORMAT));
+    let versions: Vec<_> = fixture("formats")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert_eq!(
+        versions.len() as u32,
+        index::file::FORMAT.max(mcp::catalog::FORMAT)
+    );
     for folder in versions {
         let path = |name: &str| folder.join(name).display().to_string();
         let machine = Machine::new();
@@ -22,15 +28,26 @@ fn a_library_a_pack_and_a_signed_catalog_of_every_format_still_open() {
                 "--public-key",
                 &path("key.pub"),
             ]);
-            check(&session.search("restart zorblax"), &["docs://team/runbook#restart", "Drain the queue"]);
+            check(
+                &session.search("restart zorblax"),
+                &["docs://team/runbook#restart", "Drain the queue"],
+            );
             // A term on forty pages has several blocks of postings.
             check(&session.search("queue 37"), &["## 1. Queue 37"]);
             check(
                 &session.text("fetch_dotnet_doc", json!({ "url": "docs://team/runbook" })),
                 &["# Zorblax runbook", "queue.Drain();"],
             );
-            check(&session.text("lookup_dotnet_api", json!({ "name": "Widget" })), &["public class Widget"]);
-            check(&session.ask(&request(1, "tools/list", json!({}))).to_string(), &["getOrder"]);
+            check(
+                &session.text("lookup_dotnet_api", json!({ "name": "Widget" })),
+                &["public class Widget"],
+            );
+            check(
+                &session
+                    .ask(&request(1, "tools/list", json!({})))
+                    .to_string(),
+                &["getOrder"],
+            );
         }
     }
 }

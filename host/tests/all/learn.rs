@@ -5,16 +5,36 @@ use proptest::prelude::*;
 use serde_json::json;
 
 const PAGES: [(&str, &str, &str); 6] = [
-    ("/azure/architecture/best-practices/", "Best practices", "Token best practices."),
-    ("/dotnet/", ".NET documentation", "Async streams, cancellation, tokens, best practices and more."),
-    ("/dotnet/../power-apps/streams", "Async streams cancellation", "Async streams cancellation."),
+    (
+        "/azure/architecture/best-practices/",
+        "Best practices",
+        "Token best practices.",
+    ),
+    (
+        "/dotnet/",
+        ".NET documentation",
+        "Async streams, cancellation, tokens, best practices and more.",
+    ),
+    (
+        "/dotnet/../power-apps/streams",
+        "Async streams cancellation",
+        "Async streams cancellation.",
+    ),
     (
         "/dotnet/csharp/async-streams?view=net-9.0",
         "Async streams",
         "Summarize this article for me In this article&nbsp;Cancellation of List<T> streams.",
     ),
-    ("/dotnet/csharp/async-streams?view=net-8.0", "Async streams", "The same page."),
-    ("/ef/core/async", "Asynchronous programming", "Streams of rows."),
+    (
+        "/dotnet/csharp/async-streams?view=net-8.0",
+        "Async streams",
+        "The same page.",
+    ),
+    (
+        "/ef/core/async",
+        "Asynchronous programming",
+        "Streams of rows.",
+    ),
 ];
 
 #[test]
@@ -23,16 +43,31 @@ fn results_are_filtered_checked_cleaned_and_reranked_in_two_requests() {
     let found = Machine::with_learn(&learn).search(&["async streams cancellation"]);
     assert_eq!(urls(&found)[0], "/dotnet/csharp/async-streams");
     assert_eq!(urls(&found).len(), 3);
-    assert_eq!(found["results"][0]["snippet"], "Cancellation of List<T> streams.");
+    assert_eq!(
+        found["results"][0]["snippet"],
+        "Cancellation of List<T> streams."
+    );
     check(&found.to_string(), &["Microsoft Learn, live", "!4100000"]);
     let seen = learn.take();
     assert_eq!(seen.len(), 2);
-    let scoped = seen.iter().find(|seen| seen.parameter("$filter").contains("scopes")).unwrap();
+    let scoped = seen
+        .iter()
+        .find(|seen| seen.parameter("$filter").contains("scopes"))
+        .unwrap();
     check(
         &scoped.parameter("$filter"),
-        &["scopes/any(t:t eq '.NET')", "'ASP.NET Core'", "'Entity Framework'", "'.NET MAUI'", "'NuGet'"],
+        &[
+            "scopes/any(t:t eq '.NET')",
+            "'ASP.NET Core'",
+            "'Entity Framework'",
+            "'.NET MAUI'",
+            "'NuGet'",
+        ],
     );
-    assert_eq!([scoped.parameter("$top"), scoped.parameter("locale")], ["25", "en-us"]);
+    assert_eq!(
+        [scoped.parameter("$top"), scoped.parameter("locale")],
+        ["25", "en-us"]
+    );
     check(&scoped.headers["user-agent"], &["dotnet-docs-mcp/"]);
 }
 
@@ -55,7 +90,13 @@ fn a_query_is_only_ever_text_and_is_sent_in_words_that_learn_answers_well() {
     };
     check(
         &sent(&["\"C#\" -linq* OR x') & $top=1", "--scope", "NuGet"]).1,
-        &["C# linq", "!OR", "!*", "!$top", "\"scopes/any(t:t eq 'NuGet')\""],
+        &[
+            "C# linq",
+            "!OR",
+            "!*",
+            "!$top",
+            "\"scopes/any(t:t eq 'NuGet')\"",
+        ],
     );
     check(
         &sent(&["Task.Id in Quartz.NET async/await/ConfigureAwait"]).1,
@@ -77,15 +118,26 @@ fn a_query_is_only_ever_text_and_is_sent_in_words_that_learn_answers_well() {
 #[test]
 fn hits_of_learn_are_never_declined_for_sharing_no_words() {
     let learn = Site::new(|_| results(&PAGES[5..]));
-    assert_eq!(urls(&Machine::with_learn(&learn).search(&["sourdough bread recipe"])), ["/ef/core/async"]);
+    assert_eq!(
+        urls(&Machine::with_learn(&learn).search(&["sourdough bread recipe"])),
+        ["/ef/core/async"]
+    );
 }
 
 #[test]
 fn each_way_of_refusing_a_filter_has_a_fallback() {
     type Refusal = fn(&Seen) -> Option<Vec<u8>>;
     let refusals: [Refusal; 4] = [
-        |seen| seen.parameter("$filter").contains(" or ").then(|| reply("400 Bad Request", "")),
-        |seen| seen.parameter("$filter").contains(" or ").then(|| json_reply(json!({ "count": 0 }))),
+        |seen| {
+            seen.parameter("$filter")
+                .contains(" or ")
+                .then(|| reply("400 Bad Request", ""))
+        },
+        |seen| {
+            seen.parameter("$filter")
+                .contains(" or ")
+                .then(|| json_reply(json!({ "count": 0 })))
+        },
         |seen| (!seen.parameter("$filter").is_empty()).then(|| reply("400 Bad Request", "")),
         |seen| (!seen.parameter("$top").is_empty()).then(|| reply("400 Bad Request", "")),
     ];
@@ -93,7 +145,11 @@ fn each_way_of_refusing_a_filter_has_a_fallback() {
         // Only a request that reaches the EF scope, or has no filter, finds the EF page.
         let learn = Site::new(move |seen| {
             refusal(seen).unwrap_or_else(|| {
-                results(if seen.parameter("$filter").contains("category") { &PAGES[..2] } else { &PAGES })
+                results(if seen.parameter("$filter").contains("category") {
+                    &PAGES[..2]
+                } else {
+                    &PAGES
+                })
             })
         });
         assert!(
@@ -114,7 +170,12 @@ fn samples_come_from_the_best_pages_of_learn_or_else_the_guide() {
     let machine = Machine::with_learn(&learn);
     check(
         &machine.run(&["samples", "async streams", "--language", "C#"]),
-        &["await foreach (var x", "async-streams#stop-early", "Microsoft Learn, live", "!Dim"],
+        &[
+            "await foreach (var x",
+            "async-streams#stop-early",
+            "Microsoft Learn, live",
+            "!Dim",
+        ],
     );
     check(
         &machine.run(&["samples", "discriminated unions", "--language", "F#"]),
@@ -127,7 +188,13 @@ fn no_result_is_out_of_scope_whatever_learn_returns() {
     let returned = std::sync::Arc::new(std::sync::Mutex::new(Vec::<String>::new()));
     let own = returned.clone();
     let learn = Site::new(move |_| {
-        results(&own.lock().unwrap().iter().map(|url| (url.as_str(), "Span", "Span")).collect::<Vec<_>>())
+        results(
+            &own.lock()
+                .unwrap()
+                .iter()
+                .map(|url| (url.as_str(), "Span", "Span"))
+                .collect::<Vec<_>>(),
+        )
     });
     let (session, kept) = (
         std::cell::RefCell::new(Machine::with_learn(&learn).stdio(&["--cache-seconds", "0"])),

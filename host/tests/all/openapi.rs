@@ -11,8 +11,15 @@ pub fn catalog(machine: &Machine) -> Value {
 /// Makes a catalog from `api.json`, which must exit with `code`.
 #[track_caller]
 fn generate(machine: &Machine, code: i32, flags: &[&str]) -> String {
-    let command =
-        ["catalog", "generate", "api.json", "-o", "catalog.json", "--base-url", "http://127.0.0.1:1"];
+    let command = [
+        "catalog",
+        "generate",
+        "api.json",
+        "-o",
+        "catalog.json",
+        "--base-url",
+        "http://127.0.0.1:1",
+    ];
     machine.exits(code, &[&command, flags].concat())
 }
 
@@ -38,12 +45,21 @@ fn nothing_is_exposed_unless_chosen_and_never_what_is_private() {
     machine.write("api.json", std::fs::read(fixture("orders.json")).unwrap());
     let generate = |code, flags: &[&str]| generate(&machine, code, flags);
     check(&generate(2, &[]), &["--include"]);
-    check(&generate(2, &["--include", "purgeOrder"]), &["matches no operation"]);
+    check(
+        &generate(2, &["--include", "purgeOrder"]),
+        &["matches no operation"],
+    );
     for pattern in ["getOrder", "reading", "/orders/*", "GET /orders*"] {
         generate(0, &["--include", pattern]);
         check(
             &machine.read("catalog.json"),
-            &["getOrder", "!addOrder", "!purgeOrder", "!debug", "!search_dotnet_docs"],
+            &[
+                "getOrder",
+                "!addOrder",
+                "!purgeOrder",
+                "!debug",
+                "!search_dotnet_docs",
+            ],
         );
     }
     machine.run(&["catalog", "generate", "-o", "catalog.json"]);
@@ -71,7 +87,12 @@ fn cycles_clashes_and_every_kind_of_text_body_work() {
     }).to_string());
     check(
         &sign(&machine, &api, &[]),
-        &["HEAD /nodes/{id}", "POST /file: binary upload", "GET /events: stream", "6 tools"],
+        &[
+            "HEAD /nodes/{id}",
+            "POST /file: binary upload",
+            "GET /events: stream",
+            "6 tools",
+        ],
     );
     for tool in catalog(&machine)["tools"].as_array().unwrap() {
         assert_portable(&tool["inputSchema"]);
@@ -80,16 +101,33 @@ fn cycles_clashes_and_every_kind_of_text_body_work() {
     let mut session = machine.stdio(&SERVE);
     let put = json!({ "id": 5, "id_path": "x", "children": [{}] });
     for (tool, arguments, sent) in [
-        ("put_nodes_by_id", put, r#"/nodes/x application/merge-patch+json {"id":5,"children":[{}]}"#),
-        ("post_form", json!({ "a_b": "c&d" }), "/form application/x-www-form-urlencoded a%20b=c%26d"),
+        (
+            "put_nodes_by_id",
+            put,
+            r#"/nodes/x application/merge-patch+json {"id":5,"children":[{}]}"#,
+        ),
+        (
+            "post_form",
+            json!({ "a_b": "c&d" }),
+            "/form application/x-www-form-urlencoded a%20b=c%26d",
+        ),
         ("post_text", json!({ "body": "é" }), "/text text/plain é"),
     ] {
         check(&session.text(tool, arguments), &["204"]);
         let seen = api.take().remove(0);
-        assert_eq!(format!("{} {} {}", seen.target, seen.headers["content-type"], seen.body), sent);
+        assert_eq!(
+            format!(
+                "{} {} {}",
+                seen.target, seen.headers["content-type"], seen.body
+            ),
+            sent
+        );
     }
     check(
-        &session.text("put_nodes_by_id", json!({ "id_path": "x", "children": [{ "cost": 1 }] })),
+        &session.text(
+            "put_nodes_by_id",
+            json!({ "id_path": "x", "children": [{ "cost": 1 }] }),
+        ),
         &["ERROR"],
     );
 }
@@ -100,14 +138,22 @@ fn a_private_mark_holds_in_every_form_and_a_slip_in_roles_is_an_error() {
     let secret = json!({ "$ref": "#/components/schemas/Secret" });
     let base = json!({ "properties": { "kept": {}, "a": {}, "b": { "items": secret }, "c": { "oneOf": [{ "type": "null" }, secret] } } });
     let schema = json!({ "allOf": [base, { "properties": { "a": { "x-mcp-private": true } } }] });
-    let mut api =
-        json!({ "openapi": "3.1.0", "components": { "schemas": { "Secret": { "x-mcp-private": true } } } });
+    let mut api = json!({ "openapi": "3.1.0", "components": { "schemas": { "Secret": { "x-mcp-private": true } } } });
     api["paths"]["/x"]["post"]["requestBody"]["content"]["application/json"]["schema"] = schema;
     generate(machine.write("api.json", api.to_string()), 0, &["--all"]);
-    assert_eq!(catalog(&machine)["tools"][0]["inputSchema"]["properties"], json!({ "kept": {} }));
-    for (key, value) in [("x-mcp-roles", json!([1001])), ("x-mcp-role", json!(["admin"]))] {
+    assert_eq!(
+        catalog(&machine)["tools"][0]["inputSchema"]["properties"],
+        json!({ "kept": {} })
+    );
+    for (key, value) in [
+        ("x-mcp-roles", json!([1001])),
+        ("x-mcp-role", json!(["admin"])),
+    ] {
         api["paths"]["/x"]["post"][key] = value;
-        check(&generate(machine.write("api.json", api.to_string()), 1, &["--all"]), &[&format!("`{key}`")]);
+        check(
+            &generate(machine.write("api.json", api.to_string()), 1, &["--all"]),
+            &[&format!("`{key}`")],
+        );
     }
 }
 
@@ -121,7 +167,8 @@ fn a_marked_field_of_a_reply_never_reaches_the_model() {
     api["components"]["schemas"] = json!({ "Person": { "properties": fields, "x-mcp-redact": ["pin"] }, "Note": { "x-mcp-private": true, "properties": { "id": {} } }, "Key": { "x-mcp-redact": true } });
     api["components"]["responses"]["People"]["content"]["application/json"]["schema"]["items"] =
         schema("Person");
-    api["paths"]["/people"]["get"]["responses"]["200"]["$ref"] = "#/components/responses/People".into();
+    api["paths"]["/people"]["get"]["responses"]["200"]["$ref"] =
+        "#/components/responses/People".into();
     api["paths"]["/people"]["get"]["responses"]["500"]["content"]["application/json"]["schema"] =
         schema("Note");
     api["paths"]["/notes"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]["items"] =
@@ -129,20 +176,27 @@ fn a_marked_field_of_a_reply_never_reaches_the_model() {
     let machine = Machine::new();
     check(
         &sign(machine.write("api.json", api.to_string()), &site, &[]),
-        &["its whole reply is private", "`id` is marked in one schema", "!`door`"],
+        &[
+            "its whole reply is private",
+            "`id` is marked in one schema",
+            "!`door`",
+        ],
     );
-    check(&machine.stdio(&SERVE).text("get_people", json!({})), &["kept-1", "kept-2", "kept-3", "!lost"]);
+    check(
+        &machine.stdio(&SERVE).text("get_people", json!({})),
+        &["kept-1", "kept-2", "kept-3", "!lost"],
+    );
 }
 
 #[test]
 fn references_that_multiply_give_a_small_catalog() {
     let next = |number| json!({ "$ref": format!("#/definitions/{number}") });
-    let mut api =
-        json!({ "swagger": "2.0", "host": "api.example", "definitions": { "30": { "type": "string" } } });
+    let mut api = json!({ "swagger": "2.0", "host": "api.example", "definitions": { "30": { "type": "string" } } });
     for number in 0..30 {
         api["definitions"][number.to_string()] = json!({ "allOf": [next(number + 1), next(number + 1)], "oneOf": [{ "minLength": 1 }, { "maxLength": 9 }] });
     }
-    api["paths"]["/x"]["post"]["parameters"] = json!([{ "in": "body", "name": "body", "schema": next(0) }]);
+    api["paths"]["/x"]["post"]["parameters"] =
+        json!([{ "in": "body", "name": "body", "schema": next(0) }]);
     let machine = Machine::new();
     generate(machine.write("api.json", api.to_string()), 0, &["--all"]);
     assert!(machine.read("catalog.json").len() < 20_000);
@@ -162,7 +216,15 @@ fn swagger_in_yaml_saved_on_windows_converts() {
     ]);
     let route = &catalog(&machine)["routes"]["post_pets"]["http"];
     assert_eq!(
-        (&route["base_url"], &route["arguments"]["on"]["separator"], &route["arguments"]["name"]["in"]),
-        (&json!("https://api.example/v1"), &json!(","), &json!("field"))
+        (
+            &route["base_url"],
+            &route["arguments"]["on"]["separator"],
+            &route["arguments"]["name"]["in"]
+        ),
+        (
+            &json!("https://api.example/v1"),
+            &json!(","),
+            &json!("field")
+        )
     );
 }

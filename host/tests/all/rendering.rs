@@ -58,14 +58,24 @@ fn repository(page: impl AsRef<[u8]>) -> (Machine, String) {
         .write("repo/samples/a.cs", SAMPLE)
         .write("secret.md", "Top secret.");
     machine
-        .write("repo/docs/other.md", "---\nuid: other\n---\n# The other page\n")
-        .write("repo/includes/intro.md", "---\nauthor: x\n---\nIncluded, with [a link](../docs/other.md).");
+        .write(
+            "repo/docs/other.md",
+            "---\nuid: other\n---\n# The other page\n",
+        )
+        .write(
+            "repo/includes/intro.md",
+            "---\nauthor: x\n---\nIncluded, with [a link](../docs/other.md).",
+        );
     machine.write(
         "repo/.openpublishing.redirection.json",
         r#"{"redirections":[{"source_path":"docs/old.md","redirect_url":"/aspnet/core/tour"}]}"#,
     );
     #[cfg(unix)]
-    std::os::unix::fs::symlink(machine.path("secret.md"), machine.path("repo/includes/link.md")).unwrap();
+    std::os::unix::fs::symlink(
+        machine.path("secret.md"),
+        machine.path("repo/includes/link.md"),
+    )
+    .unwrap();
     let summary = machine.run(&[
         "index",
         "add",
@@ -81,13 +91,18 @@ fn repository(page: impl AsRef<[u8]>) -> (Machine, String) {
 #[test]
 fn no_directive_is_left() {
     let (machine, summary) = repository(PAGE);
-    check(&summary, &["2 pages, 3 snippets; 1 snippet and 0 includes not found"]);
+    check(
+        &summary,
+        &["2 pages, 3 snippets; 1 snippet and 0 includes not found"],
+    );
     check(
         &machine.run(&["fetch", "/aspnet/core/old"]),
         &[
             "has moved",
             &format!("Included, with [a link]({LEARN}/aspnet/core/other)."),
-            &format!("[other]({LEARN}/aspnet/core/other#top), [The other page]({LEARN}/aspnet/core/other)"),
+            &format!(
+                "[other]({LEARN}/aspnet/core/other#top), [The other page]({LEARN}/aspnet/core/other)"
+            ),
             &format!(
                 "[Add]({LEARN}/dotnet/api/system.collections.generic.list-1.add) and [rooted]({LEARN}/azure/x)"
             ),
@@ -118,8 +133,12 @@ fn no_directive_is_left() {
 #[test]
 fn version_blocks_nest_and_every_kind_of_heading_is_a_section() {
     let machine = Machine::new();
-    machine.write("d/part.md", "::: moniker range=\"net-8.0\"\nInner.\n::: moniker-end");
-    let versioned = "::: moniker range=\"< net-8.0\"\n[!INCLUDE [a](part.md)]\n\nOld.\n::: moniker-end";
+    machine.write(
+        "d/part.md",
+        "::: moniker range=\"net-8.0\"\nInner.\n::: moniker-end",
+    );
+    let versioned =
+        "::: moniker range=\"< net-8.0\"\n[!INCLUDE [a](part.md)]\n\nOld.\n::: moniker-end";
     machine
         .write(
             "d/a.md",
@@ -128,17 +147,32 @@ fn version_blocks_nest_and_every_kind_of_heading_is_a_section() {
             ),
         )
         .run(&["index", "add", "d"]);
-    check(&machine.run(&["fetch", "docs://d/a", "--version", "8"]), &["!Inner.", "!Old."]);
-    check(&machine.run(&["fetch", "docs://d/a", "--version", "6"]), &["!Inner.", "Old."]);
-    check(&machine.run(&["fetch", "docs://d/a", "--section", "under lined"]), &["One.", "!Two."]);
-    check(&machine.run(&["fetch", "docs://d/a#alias"]), &["Two.", "!One."]);
+    check(
+        &machine.run(&["fetch", "docs://d/a", "--version", "8"]),
+        &["!Inner.", "!Old."],
+    );
+    check(
+        &machine.run(&["fetch", "docs://d/a", "--version", "6"]),
+        &["!Inner.", "Old."],
+    );
+    check(
+        &machine.run(&["fetch", "docs://d/a", "--section", "under lined"]),
+        &["One.", "!Two."],
+    );
+    check(
+        &machine.run(&["fetch", "docs://d/a#alias"]),
+        &["Two.", "!One."],
+    );
 }
 
 #[test]
 fn a_page_saved_on_windows_reads_the_same() {
     let fetched = |page: Vec<u8>| repository(page).0.run(&["fetch", "/aspnet/core/tour"]);
     let windows = format!("\u{feff}{}", PAGE.replace('\n', "\r\n"));
-    assert_eq!(fetched(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()), fetched(PAGE.into()));
+    assert_eq!(
+        fetched(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        fetched(PAGE.into())
+    );
     assert_eq!(fetched(windows.into()), fetched(PAGE.into()));
 }
 
@@ -147,13 +181,19 @@ fn includes_never_leave_the_folder_and_cycles_end() {
     let page = "# Loop\n\n[!INCLUDE [a](../../secret.md)]\n\n[!INCLUDE [b](../includes/link.md)]\n\n[!code-md[](~/../../secret.md)]\n\n[!INCLUDE [c](tour.md)]\n";
     let (machine, summary) = repository(page);
     check(&summary, &["1 snippet and 3 includes not found"]);
-    check(&machine.run(&["fetch", "/aspnet/core/tour"]), &["!Top secret", "!INCLUDE"]);
+    check(
+        &machine.run(&["fetch", "/aspnet/core/tour"]),
+        &["!Top secret", "!INCLUDE"],
+    );
 }
 
 #[test]
 fn a_file_and_a_folder_of_one_name_are_both_kept() {
     let machine = Machine::new();
-    machine.write("team/a.md", "# File").write("team/a/index.md", "# Folder").run(&["index", "add", "team"]);
+    machine
+        .write("team/a.md", "# File")
+        .write("team/a/index.md", "# Folder")
+        .run(&["index", "add", "team"]);
     check(&machine.run(&["fetch", "docs://team/a"]), &["# File"]);
     check(&machine.run(&["fetch", "docs://team/a/"]), &["# Folder"]);
 }
@@ -165,8 +205,19 @@ fn samples_are_whole_blocks_in_the_language_asked_for() {
     );
     check(
         &machine.run(&["samples", "drain a queue", "--language", "Visual Basic"]),
-        &["Queues: Drain a queue", "tour#drain-a-queue", "```vb\nqueue.Drain()\n```", "!Drain();"],
+        &[
+            "Queues: Drain a queue",
+            "tour#drain-a-queue",
+            "```vb\nqueue.Drain()\n```",
+            "!Drain();",
+        ],
     );
-    check(&machine.run(&["samples", "drain a queue", "--language", "f#"]), &["queue |> drain", "!```vb"]);
-    check(&machine.exits(2, &["samples", "queue", "--language", "cobol"]), &["csharp, fsharp, vb"]);
+    check(
+        &machine.run(&["samples", "drain a queue", "--language", "f#"]),
+        &["queue |> drain", "!```vb"],
+    );
+    check(
+        &machine.exits(2, &["samples", "queue", "--language", "cobol"]),
+        &["csharp, fsharp, vb"],
+    );
 }

@@ -16,7 +16,12 @@ fn whole(session: &mut Session, url: &str) -> String {
     assert!(
         !parts.is_empty()
             && parts.iter().all(|part| part.len() <= 8000
-                && part.lines().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 0),
+                && part
+                    .lines()
+                    .filter(|line| line.trim_start().starts_with("```"))
+                    .count()
+                    % 2
+                    == 0),
         "{url}"
     );
     parts.concat()
@@ -24,7 +29,9 @@ fn whole(session: &mut Session, url: &str) -> String {
 
 #[test]
 fn every_capture_of_learn_is_read() {
-    let Some(folder) = shared("learn-samples") else { return };
+    let Some(folder) = shared("learn-samples") else {
+        return;
+    };
     let own = folder.clone();
     let learn = Site::new(move |seen| {
         let name = if seen.target.starts_with("/api/") {
@@ -39,7 +46,10 @@ fn every_capture_of_learn_is_read() {
         } else {
             "text/markdown"
         };
-        reply(&format!("200 OK\r\ncontent-type: {media_type}"), std::fs::read(own.join(name)).unwrap())
+        reply(
+            &format!("200 OK\r\ncontent-type: {media_type}"),
+            std::fs::read(own.join(name)).unwrap(),
+        )
     });
     let mut session = Machine::with_learn(&learn).stdio(&[]);
     let expected: [(&str, &[&str]); 12] = [
@@ -54,24 +64,62 @@ fn every_capture_of_learn_is_read() {
             ],
         ),
         ("api-list-1.html", &["public class List<T>", "AddRange"]),
-        ("api-string.html", &["# String Class", "IParsable<string>", "![System.Serializable]"]),
-        ("api-string.truncated.md", &["Represents text", "!public ref class"]),
-        ("api-string-clone.md", &["# String.Clone Method", "public object Clone"]),
+        (
+            "api-string.html",
+            &[
+                "# String Class",
+                "IParsable<string>",
+                "![System.Serializable]",
+            ],
+        ),
+        (
+            "api-string.truncated.md",
+            &["Represents text", "!public ref class"],
+        ),
+        (
+            "api-string-clone.md",
+            &["# String.Clone Method", "public object Clone"],
+        ),
         ("article-csharp-object-oriented.html", &["## Encapsulation"]),
-        ("article-dotnet-introduction.html", &["# Introduction to .NET"]),
-        ("article-pivots-foundry-models.truncated.md", &["**Applies to: ", "**Tab: "]),
-        ("article-tabs-aks-prepare-app.html", &["**Tab: ", "> **Note:**", "docker compose"]),
-        ("article-tabs-aks-prepare-app.md", &["**Tab: ", "**Note:**", "docker compose"]),
+        (
+            "article-dotnet-introduction.html",
+            &["# Introduction to .NET"],
+        ),
+        (
+            "article-pivots-foundry-models.truncated.md",
+            &["**Applies to: ", "**Tab: "],
+        ),
+        (
+            "article-tabs-aks-prepare-app.html",
+            &["**Tab: ", "> **Note:**", "docker compose"],
+        ),
+        (
+            "article-tabs-aks-prepare-app.md",
+            &["**Tab: ", "**Note:**", "docker compose"],
+        ),
         (
             "article-tabs-pivots-appservice-dotnet.html",
-            &["**Tab: .NET Framework 4.8**", "**Applies to: development-environment-vs**"],
+            &[
+                "**Tab: .NET Framework 4.8**",
+                "**Applies to: development-environment-vs**",
+            ],
         ),
-        ("hub-dotnet.html", &["# .NET documentation", "[What's new in .NET](https://"]),
+        (
+            "hub-dotnet.html",
+            &["# .NET documentation", "[What's new in .NET](https://"],
+        ),
     ];
     for (name, parts) in expected {
         let page = whole(
             &mut session,
-            &format!("/dotnet/{}/{name}", if name.starts_with("api") { "api" } else { "docs" }),
+            &format!(
+                "/dotnet/{}/{name}",
+                if name.starts_with("api") {
+                    "api"
+                } else {
+                    "docs"
+                }
+            ),
         );
         check(&page, parts);
         check(
@@ -88,35 +136,69 @@ fn every_capture_of_learn_is_read() {
             ],
         );
     }
-    assert_eq!(folder.read_dir().unwrap().count(), expected.len() + 3, "a capture is untested");
+    assert_eq!(
+        folder.read_dir().unwrap().count(),
+        expected.len() + 3,
+        "a capture is untested"
+    );
     check(
-        &session.text("search_dotnet_docs", json!({ "query": "blob storage", "scope": "Azure" })),
+        &session.text(
+            "search_dotnet_docs",
+            json!({ "query": "blob storage", "scope": "Azure" }),
+        ),
         &["/azure/storage/", "!/training/", "!&nbsp;", "!625023"],
     );
 }
 
 #[test]
 fn every_reply_fits_its_revisions_schema() {
-    let Some(folder) = shared("mcp-schema") else { return };
+    let Some(folder) = shared("mcp-schema") else {
+        return;
+    };
     let session = std::cell::RefCell::new(Machine::new().stdio(&[]));
     for revision in REVISIONS {
-        let schema: Value =
-            serde_json::from_slice(&std::fs::read(folder.join(format!("{revision}.json"))).unwrap()).unwrap();
-        let (section, has_new_names) =
-            (if schema.get("$defs").is_some() { "$defs" } else { "definitions" }, revision >= "2025-11-25");
-        let (mut schemas, mut compiler, is_modern) =
-            (boon::Schemas::new(), boon::Compiler::new(), revision == REVISIONS[4]);
+        let schema: Value = serde_json::from_slice(
+            &std::fs::read(folder.join(format!("{revision}.json"))).unwrap(),
+        )
+        .unwrap();
+        let (section, has_new_names) = (
+            if schema.get("$defs").is_some() {
+                "$defs"
+            } else {
+                "definitions"
+            },
+            revision >= "2025-11-25",
+        );
+        let (mut schemas, mut compiler, is_modern) = (
+            boon::Schemas::new(),
+            boon::Compiler::new(),
+            revision == REVISIONS[4],
+        );
         compiler.add_resource("urn:mcp", schema).unwrap();
         let names = [
-            if has_new_names { "JSONRPCErrorResponse" } else { "JSONRPCError" },
+            if has_new_names {
+                "JSONRPCErrorResponse"
+            } else {
+                "JSONRPCError"
+            },
             "CallToolResult",
             "ListToolsResult",
-            if is_modern { "DiscoverResult" } else { "InitializeResult" },
+            if is_modern {
+                "DiscoverResult"
+            } else {
+                "InitializeResult"
+            },
         ];
-        let [error, called, listed, greeted] =
-            names.map(|name| compiler.compile(&format!("urn:mcp#/{section}/{name}"), &mut schemas).unwrap());
+        let [error, called, listed, greeted] = names.map(|name| {
+            compiler
+                .compile(&format!("urn:mcp#/{section}/{name}"), &mut schemas)
+                .unwrap()
+        });
         let fits = |message: Value, shape| {
-            let reply = session.borrow_mut().ask(&if is_modern { modern(message) } else { message });
+            let reply =
+                session
+                    .borrow_mut()
+                    .ask(&if is_modern { modern(message) } else { message });
             let outcome = match reply.get("result") {
                 Some(result) => schemas.validate(result, shape),
                 None => schemas.validate(&reply, error),
@@ -126,7 +208,11 @@ fn every_reply_fits_its_revisions_schema() {
         fits(
             request(
                 1,
-                if is_modern { "server/discover" } else { "initialize" },
+                if is_modern {
+                    "server/discover"
+                } else {
+                    "initialize"
+                },
                 json!({ "protocolVersion": revision }),
             ),
             greeted,
@@ -155,7 +241,9 @@ fn every_reply_fits_its_revisions_schema() {
 
 #[test]
 fn every_real_openapi_document_converts() {
-    let Some(folder) = shared("openapi-samples") else { return };
+    let Some(folder) = shared("openapi-samples") else {
+        return;
+    };
     for (name, operations) in [
         ("eshop-catalog.json", 13),
         ("radarr-v3.json", 238),
@@ -170,31 +258,43 @@ fn every_real_openapi_document_converts() {
         );
         let (tools, skipped) = (
             catalog(&machine)["tools"].take(),
-            said.lines().filter(|line| line.starts_with("skipped")).collect::<Vec<_>>(),
+            said.lines()
+                .filter(|line| line.starts_with("skipped"))
+                .collect::<Vec<_>>(),
         );
-        assert_eq!(tools.as_array().unwrap().len() + skipped.len(), operations, "{name}");
+        assert_eq!(
+            tools.as_array().unwrap().len() + skipped.len(),
+            operations,
+            "{name}"
+        );
         assert!(
             skipped.len() <= 3
-                && skipped.iter().all(|line| line.contains("binary upload") || line.contains("HEAD")),
+                && skipped
+                    .iter()
+                    .all(|line| line.contains("binary upload") || line.contains("HEAD")),
             "{said}"
         );
-        tools.as_array().unwrap().iter().for_each(|tool| assert_portable(&tool["inputSchema"]));
+        tools
+            .as_array()
+            .unwrap()
+            .iter()
+            .for_each(|tool| assert_portable(&tool["inputSchema"]));
     }
 }
 
 #[test]
 fn real_repositories_render_with_no_directive_left() {
-    let Some(folder) = shared("corpus") else { return };
-    let sets: Value = serde_json::from_slice(&std::fs::read(folder.join("docsets.json")).unwrap()).unwrap();
+    let Some(folder) = shared("corpus") else {
+        return;
+    };
+    let sets: Value =
+        serde_json::from_slice(&std::fs::read(folder.join("docsets.json")).unwrap()).unwrap();
     let directive = index::regex!(
         r"(?i)\[!(include|code|note|tip|warning|important|div)|:::\s*(code|zone|image|no-loc|row|column)|\]\(xref:|<xref:|\(#tab/"
     );
-    for set in sets
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|set| ["ef", "aspnetcore", "maui", "aspire"].contains(&set["name"].as_str().unwrap()))
-    {
+    for set in sets.as_array().unwrap().iter().filter(|set| {
+        ["ef", "aspnetcore", "maui", "aspire"].contains(&set["name"].as_str().unwrap())
+    }) {
         let (machine, text) = (Machine::new(), |key: &str| set[key].as_str().unwrap());
         assert!(
             std::process::Command::new("tar")
@@ -221,7 +321,12 @@ fn real_repositories_render_with_no_directive_left() {
         for card in (0..pages.pages()).map(|page| pages.card(page).unwrap()) {
             let (mut text, mut fences) = (pages.text(&card), Fences::default());
             let len = text.contents().unwrap().len;
-            for line in text.markdown(0..len).unwrap().lines().filter(|line| !fences.is_code(line)) {
+            for line in text
+                .markdown(0..len)
+                .unwrap()
+                .lines()
+                .filter(|line| !fences.is_code(line))
+            {
                 assert!(
                     !directive.is_match(&line.split('`').step_by(2).collect::<String>()),
                     "{}: {line}",

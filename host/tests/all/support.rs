@@ -26,21 +26,33 @@ pub fn check(text: &str, parts: &[&str]) {
 pub fn eventually(mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(30), "it never came to hold");
+        assert!(
+            start.elapsed() < Duration::from_secs(30),
+            "it never came to hold"
+        );
         std::thread::sleep(Duration::from_millis(50));
     }
 }
 
 pub fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(path)
 }
 
 /// A path in the folder of public test data beside the checkout. Without it the test is skipped, visibly.
 pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = Some(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path))
-        .filter(|path| path.exists());
+    let path = Some(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../../shared")
+            .join(path),
+    )
+    .filter(|path| path.exists());
     if path.is_none() {
-        assert!(std::env::var_os("REQUIRE_SHARED").is_none(), "the public test data is required here");
+        assert!(
+            std::env::var_os("REQUIRE_SHARED").is_none(),
+            "the public test data is required here"
+        );
         // Not `eprintln!`, which the test runner would swallow.
         let _ = writeln!(
             std::io::stderr(),
@@ -59,11 +71,17 @@ pub struct Machine {
 
 impl Machine {
     pub fn new() -> Self {
-        Self { home: tempfile::tempdir().unwrap(), variables: vec![("DOTNET_DOCS_OFFLINE", "true".into())] }
+        Self {
+            home: tempfile::tempdir().unwrap(),
+            variables: vec![("DOTNET_DOCS_OFFLINE", "true".into())],
+        }
     }
 
     pub fn with_learn(site: &Site) -> Self {
-        Self { variables: vec![("DOTNET_DOCS_LEARN_URL", site.url.clone())], ..Self::new() }
+        Self {
+            variables: vec![("DOTNET_DOCS_LEARN_URL", site.url.clone())],
+            ..Self::new()
+        }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -83,14 +101,19 @@ impl Machine {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_host"));
         command.env_clear().envs(
-            ["PATH", "SYSTEMROOT", "TEMP"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
+            ["PATH", "SYSTEMROOT", "TEMP"]
+                .iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
         );
         command
             .env("HOME", self.home.path())
             .env("DOTNET_DOCS_DATA_DIR", self.path("data"))
             .env("NUGET_PACKAGES", self.path("nuget"))
             .env("NO_PROXY", "*");
-        command.envs(self.variables.clone()).current_dir(&self.home).args(arguments);
+        command
+            .envs(self.variables.clone())
+            .current_dir(&self.home)
+            .args(arguments);
         command
     }
 
@@ -122,15 +145,31 @@ impl Machine {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        Session { output: BufReader::new(child.stdout.take().unwrap()), process: Process(child) }
+        Session {
+            output: BufReader::new(child.stdout.take().unwrap()),
+            process: Process(child),
+        }
     }
 
     pub fn http(&self, arguments: &[&str]) -> Server {
         let mut process = Process(
-            self.command(arguments).args(["--http", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap(),
+            self.command(arguments)
+                .args(["--http", "127.0.0.1:0"])
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
         );
-        let mut lines = BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let log: Vec<_> = lines.by_ref().take(if arguments.contains(&"--metrics") { 2 } else { 1 }).collect();
+        let mut lines = BufReader::new(process.0.stderr.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let log: Vec<_> = lines
+            .by_ref()
+            .take(if arguments.contains(&"--metrics") {
+                2
+            } else {
+                1
+            })
+            .collect();
         let url = log
             .last()
             .and_then(|line| line.strip_prefix("Listening on "))
@@ -163,7 +202,11 @@ pub fn request(id: u32, method: &str, params: Value) -> Value {
 }
 
 pub fn call(id: u32, tool: &str, arguments: Value) -> Value {
-    request(id, "tools/call", json!({ "name": tool, "arguments": arguments }))
+    request(
+        id,
+        "tools/call",
+        json!({ "name": tool, "arguments": arguments }),
+    )
 }
 
 pub struct Session {
@@ -173,7 +216,13 @@ pub struct Session {
 
 impl Session {
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
-        self.process.0.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+        self.process
+            .0
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&[line.as_ref(), b"\n"].concat())
+            .unwrap();
     }
 
     /// The next line, which must be JSON; null at the end.
@@ -182,7 +231,9 @@ impl Session {
             .by_ref()
             .lines()
             .next()
-            .map_or(Value::Null, |line| serde_json::from_str(&line.unwrap()).unwrap())
+            .map_or(Value::Null, |line| {
+                serde_json::from_str(&line.unwrap()).unwrap()
+            })
     }
 
     pub fn ask(&mut self, message: &Value) -> Value {
@@ -203,8 +254,14 @@ impl Session {
 pub fn text_of(result: &Value) -> String {
     format!(
         "{}{}",
-        if result["isError"] == true { "ERROR " } else { "" },
-        result["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{result}"))
+        if result["isError"] == true {
+            "ERROR "
+        } else {
+            ""
+        },
+        result["content"][0]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{result}"))
     )
 }
 
@@ -236,7 +293,10 @@ pub fn exchange(url: &str, line: &str, headers: &[&str], body: &str) -> Reply {
     } else {
         format!("host: {address}\r\n")
     };
-    let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+    let headers: String = headers
+        .iter()
+        .map(|header| format!("{header}\r\n"))
+        .collect();
     let mut reply = Vec::new();
     // A server that refuses early may close before all is sent.
     let _ = stream.write_all(
@@ -249,7 +309,11 @@ pub fn exchange(url: &str, line: &str, headers: &[&str], body: &str) -> Reply {
     let _ = stream.read_to_end(&mut reply);
     let reply = String::from_utf8(reply).unwrap();
     let (head, body) = reply.split_once("\r\n\r\n").unwrap();
-    Reply { status: head[9..12].parse().unwrap(), head: head.to_lowercase(), body: body.into() }
+    Reply {
+        status: head[9..12].parse().unwrap(),
+        head: head.to_lowercase(),
+        body: body.into(),
+    }
 }
 
 impl Server {
@@ -258,7 +322,12 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, headers: &[&str], body: &Value) -> Reply {
-        exchange(&self.url, &format!("POST {path}"), headers, &body.to_string())
+        exchange(
+            &self.url,
+            &format!("POST {path}"),
+            headers,
+            &body.to_string(),
+        )
     }
 }
 
@@ -289,8 +358,11 @@ pub struct Site {
 /// A whole HTTP reply. `head` is the status and any headers.
 pub fn reply(head: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
     [
-        format!("HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.as_ref().len())
-            .as_bytes(),
+        format!(
+            "HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+            body.as_ref().len()
+        )
+        .as_bytes(),
         body.as_ref(),
     ]
     .concat()
@@ -309,7 +381,13 @@ pub fn markdown_reply(body: &str) -> Vec<u8> {
 
 /// Learn's reply to a search, from each result's path or URL, title and extract.
 pub fn results(pages: &[(&str, &str, &str)]) -> Vec<u8> {
-    let url = |path: &str| if path.starts_with('/') { format!("{LEARN}{path}") } else { path.into() };
+    let url = |path: &str| {
+        if path.starts_with('/') {
+            format!("{LEARN}{path}")
+        } else {
+            path.into()
+        }
+    };
     let results: Value = pages
         .iter()
         .map(|(path, title, text)| json!({ "url": url(path), "title": title, "description": text }))
@@ -326,12 +404,19 @@ impl Site {
         answer: impl Fn(&Seen, &mut TcpStream) -> std::io::Result<()> + Send + Sync + 'static,
     ) -> Self {
         let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
-        let site = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
+        let site = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            seen: Arc::default(),
+        };
         let log = site.seen.clone();
         let serve = move |stream: TcpStream| {
             let mut input = BufReader::new(stream);
-            let head: Vec<_> =
-                input.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let head: Vec<_> = input
+                .by_ref()
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
             let headers: HashMap<_, _> = head
                 .iter()
                 .skip(1)
@@ -339,11 +424,20 @@ impl Site {
                 .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
                 .collect();
             let body = std::io::read_to_string(
-                input.by_ref().take(headers.get("content-length").map_or(0, |len| len.parse().unwrap())),
+                input.by_ref().take(
+                    headers
+                        .get("content-length")
+                        .map_or(0, |len| len.parse().unwrap()),
+                ),
             )
             .ok()?;
             let mut words = head.first()?.split(' ').map(String::from);
-            let seen = Seen { method: words.next()?, target: words.next()?, headers, body };
+            let seen = Seen {
+                method: words.next()?,
+                target: words.next()?,
+                headers,
+                body,
+            };
             log.lock().unwrap().push(seen.clone());
             answer(&seen, input.get_mut()).ok()
         };

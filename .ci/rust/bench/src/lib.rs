@@ -20,7 +20,10 @@ impl Platform for Canned {
     fn send(&self, requests: Vec<Outgoing>, _: Duration) -> Vec<Result<Incoming, NetError>> {
         let (media_type, body) = &*self.reply.borrow();
         let mut reply = Incoming::new(body.clone());
-        reply.headers_mut().insert("content-type", media_type.parse().expect("it is a header value"));
+        reply.headers_mut().insert(
+            "content-type",
+            media_type.parse().expect("it is a header value"),
+        );
         requests.iter().map(|_| Ok(reply.clone())).collect()
     }
 
@@ -57,7 +60,10 @@ impl Source for Shared {
 pub fn guide_topics() -> Vec<String> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../host/guide"))
         .expect("the guide is in the checkout");
-    folder.flatten().filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect()
+    folder
+        .flatten()
+        .filter_map(|entry| std::fs::read_to_string(entry.path()).ok())
+        .collect()
 }
 
 /// The dispatcher, over the guide and `sets`. It is offline unless `platform` already has a reply.
@@ -71,11 +77,18 @@ pub fn server(mut sets: Vec<(Set, Vec<u8>)>, platform: Rc<Canned>) -> mcp::Serve
     static GUIDE: LazyLock<Vec<u8>> =
         LazyLock::new(|| indexer::guide::index(&guide_topics()).expect("the guide is valid"));
     sets.insert(0, (guide, GUIDE.clone()));
-    let (sets, files): (_, Vec<_>) = sets.into_iter().map(|(set, file)| (set, Rc::new(file))).unzip();
+    let (sets, files): (_, Vec<_>) = sets
+        .into_iter()
+        .map(|(set, file)| (set, Rc::new(file)))
+        .unzip();
     let mut settings = Settings::default();
     settings.docs.offline = platform.reply.borrow().0.is_empty();
     let library = docs::Library::new(sets, move |number| Box::new(Shared(files[number].clone())));
-    let docs = Rc::new(docs::Docs::new(settings.docs.clone(), platform.clone(), library));
+    let docs = Rc::new(docs::Docs::new(
+        settings.docs.clone(),
+        platform.clone(),
+        library,
+    ));
     mcp::Server::new(settings, platform, docs).expect("there is no catalog to refuse")
 }
 

@@ -21,9 +21,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET is set"));
-static FOLDER: LazyLock<PathBuf> =
-    LazyLock::new(|| tempfile::tempdir().expect("there is a temporary folder").keep());
+static TARGET: LazyLock<String> =
+    LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET is set"));
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    tempfile::tempdir()
+        .expect("there is a temporary folder")
+        .keep()
+});
 
 thread_local! {
     static LEARN: Rc<bench::Canned> = Rc::new(bench::Canned { reply: ("text/html", Vec::new()).into(), ..Default::default() });
@@ -34,7 +38,13 @@ thread_local! {
 }
 
 fn set(kind: Kind) -> Set {
-    Set { name: "team".into(), kind, base_url: "docs://team/".into(), private: true, ..Set::default() }
+    Set {
+        name: "team".into(),
+        kind,
+        base_url: "docs://team/".into(),
+        private: true,
+        ..Set::default()
+    }
 }
 
 // What the included readers need of the host.
@@ -58,7 +68,11 @@ fn saved(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 fn api(path: &Path) -> Option<Vec<u8>> {
-    Some(assemblies::index(&assemblies::discover(path, None).ok()?.pop()?).ok()?.contents)
+    Some(
+        assemblies::index(&assemblies::discover(path, None).ok()?.pop()?)
+            .ok()?
+            .contents,
+    )
 }
 
 /// Messages, queries, names, versions and URLs, and then what Learn sends back.
@@ -76,7 +90,10 @@ fn calls(bytes: &[u8]) {
         Some(("c", query)) => ("search_dotnet_samples", json!({ "query": query })),
         Some(("a", name)) => ("lookup_dotnet_api", json!({ "name": name })),
         Some(("u", url)) => ("fetch_dotnet_doc", json!({ "url": url })),
-        Some(("v", version)) => ("fetch_dotnet_doc", json!({ "url": "/dotnet/api/a", "version": version })),
+        Some(("v", version)) => (
+            "fetch_dotnet_doc",
+            json!({ "url": "/dotnet/api/a", "version": version }),
+        ),
         _ => {
             return drop((
                 SERVER.with(|server| server.message(bytes)),
@@ -89,11 +106,21 @@ fn calls(bytes: &[u8]) {
 
 /// An index file from a pack, whose checksum proves nothing of its maker.
 fn index_file(bytes: &[u8]) {
-    let server =
-        bench::server([Kind::Pages, Kind::Api].map(|kind| (set(kind), bytes.into())).into(), Rc::default());
+    let server = bench::server(
+        [Kind::Pages, Kind::Api]
+            .map(|kind| (set(kind), bytes.into()))
+            .into(),
+        Rc::default(),
+    );
     for (tool, arguments) in [
-        ("search_dotnet_docs", json!({ "query": "restart queue zorblaks CS0246", "scope": "team" })),
-        ("search_dotnet_samples", json!({ "query": "drain", "scope": "team" })),
+        (
+            "search_dotnet_docs",
+            json!({ "query": "restart queue zorblaks CS0246", "scope": "team" }),
+        ),
+        (
+            "search_dotnet_samples",
+            json!({ "query": "drain", "scope": "team" }),
+        ),
         ("fetch_dotnet_doc", json!({ "url": "docs://team/runbook" })),
         ("lookup_dotnet_api", json!({ "name": "Widgte.Draw" })),
         ("lookup_dotnet_api", json!({ "name": "Widget" })),
@@ -104,12 +131,26 @@ fn index_file(bytes: &[u8]) {
 
 /// The first byte chooses the file.
 fn project_file(bytes: &[u8]) {
-    const NAMES: [&str; 4] = ["a.csproj", "Directory.Packages.props", "obj/project.assets.json", "a.sln"];
-    let Some((first, bytes)) = bytes.split_first() else { return };
+    const NAMES: [&str; 4] = [
+        "a.csproj",
+        "Directory.Packages.props",
+        "obj/project.assets.json",
+        "a.sln",
+    ];
+    let Some((first, bytes)) = bytes.split_first() else {
+        return;
+    };
     std::fs::create_dir_all(FOLDER.join("obj")).expect("the folder can be written");
-    saved(NAMES[0], br#"<Project><ItemGroup><PackageReference Include="a" /></ItemGroup></Project>"#);
+    saved(
+        NAMES[0],
+        br#"<Project><ItemGroup><PackageReference Include="a" /></ItemGroup></Project>"#,
+    );
     let path = saved(NAMES[usize::from(*first) % NAMES.len()], bytes);
-    drop(project::Solution::read(if path.ends_with("a.sln") { &path } else { &FOLDER }));
+    drop(project::Solution::read(if path.ends_with("a.sln") {
+        &path
+    } else {
+        &FOLDER
+    }));
     std::fs::remove_file(path).expect("it was just written");
 }
 
@@ -118,14 +159,30 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "index" => index_file(bytes),
     "projects" => project_file(bytes),
     "pages" => {
-        ["a.md", "a.cs", "toc.yml"].iter().for_each(|name| drop(saved(name, bytes)));
-        drop(indexer::index_folder(&FOLDER, "", "https://learn.microsoft.com/en-us/dotnet/", &|_| ()));
+        ["a.md", "a.cs", "toc.yml"]
+            .iter()
+            .for_each(|name| drop(saved(name, bytes)));
+        drop(indexer::index_folder(
+            &FOLDER,
+            "",
+            "https://learn.microsoft.com/en-us/dotnet/",
+            &|_| (),
+        ));
     }
-    "assemblies" => drop(api(&saved(if bytes.starts_with(b"MZ") { "a.dll" } else { "b.xml" }, bytes))),
+    "assemblies" => drop(api(&saved(
+        if bytes.starts_with(b"MZ") {
+            "a.dll"
+        } else {
+            "b.xml"
+        },
+        bytes
+    ))),
     _ => {
         let path = saved("file", bytes);
         drop(queries::read(&path));
-        let Ok(document) = document::Document::read(&path) else { return };
+        let Ok(document) = document::Document::read(&path) else {
+            return;
+        };
         for (_, item) in document::fields(&document.root["paths"]) {
             document::fields(item).for_each(|(_, operation)| {
                 replies::Fields::of(&document, operation);

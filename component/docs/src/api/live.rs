@@ -14,9 +14,12 @@ use std::time::Duration;
 fn public_parts(name: &Name) -> Vec<Part> {
     // A variable's name is the user's own, and no use to Learn.
     let last = name.parts.len() - 1;
-    let first =
-        name.parts.iter().rposition(|part| part.text.starts_with(|c: char| c.is_lowercase() || c == '_'));
-    let is_variable = first.is_some_and(|at| at < last) && name.dotted().contains(char::is_uppercase);
+    let first = name.parts.iter().rposition(|part| {
+        part.text
+            .starts_with(|c: char| c.is_lowercase() || c == '_')
+    });
+    let is_variable =
+        first.is_some_and(|at| at < last) && name.dotted().contains(char::is_uppercase);
     let mut parts = name.parts[if is_variable { last } else { 0 }..].to_vec();
     if let Some(part) = parts.last_mut()
         && name.is_attribute
@@ -36,7 +39,9 @@ fn narrowed(rows: Vec<ApiRow>, parts: &[Part]) -> Vec<(String, ApiRow)> {
     rows.sort_by(|a, b| a.0.cmp(&b.0));
     rows.dedup_by(|later, first| later.0 == first.0);
     prefer(&mut rows, |(_, row)| is_type(&row.kind));
-    prefer(&mut rows, |(id, row)| fits_arity(id, is_type(&row.kind), parts));
+    prefer(&mut rows, |(id, row)| {
+        fits_arity(id, is_type(&row.kind), parts)
+    });
     drop_generic_twins(&mut rows, |(id, _)| id);
     rows
 }
@@ -53,18 +58,35 @@ impl Call<'_> {
         let url = match known {
             Some(found) => show::url(found.set, &found.head),
             None => {
-                let asked = Name { parts: parts.clone(), ..name.clone() }.dotted().replace(".#ctor", "");
+                let asked = Name {
+                    parts: parts.clone(),
+                    ..name.clone()
+                }
+                .dotted()
+                .replace(".#ctor", "");
                 let rows = match learn.api_rows(&asked, wait) {
                     Err(learn::Error::NotFound) => Vec::new(),
                     rows => narrowed(rows?, &parts),
                 };
                 let with_arity = |part: &Part| {
-                    part.arity.map_or(part.text.clone(), |arity| format!("{}`{arity}", part.text))
+                    part.arity
+                        .map_or(part.text.clone(), |arity| format!("{}`{arity}", part.text))
                 };
                 match &rows[..] {
                     [(_, row)] => row.url.clone(),
-                    [] if matches!(parts[0].text.to_lowercase().as_str(), "system" | "microsoft") => {
-                        doc_id::url(&name.parts.iter().map(with_arity).collect::<Vec<_>>().join("."))
+                    [] if matches!(
+                        parts[0].text.to_lowercase().as_str(),
+                        "system" | "microsoft"
+                    ) =>
+                    {
+                        doc_id::url(
+                            &name
+                                .parts
+                                .iter()
+                                .map(with_arity)
+                                .collect::<Vec<_>>()
+                                .join("."),
+                        )
                     }
                     [] => return Ok(None),
                     _ => {
@@ -72,9 +94,9 @@ impl Call<'_> {
                         let intro = format!(
                             "Source: Microsoft Learn, live\n{note}\n`{dotted}` could be any of these."
                         );
-                        let lines = rows
-                            .iter()
-                            .map(|(_, row)| format!("- `{}` ({}): {}", row.name, row.kind, row.url));
+                        let lines = rows.iter().map(|(_, row)| {
+                            format!("- `{}` ({}): {}", row.name, row.kind, row.url)
+                        });
                         return Ok(Some(candidates(&intro, lines.collect())));
                     }
                 }

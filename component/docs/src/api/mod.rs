@@ -26,18 +26,28 @@ const MAX_CANDIDATES: usize = 25;
 /// The slug of the API that a page's key is for.
 pub fn id_in(key: &str, library: &View) -> Option<String> {
     let on_learn = format!("{LEARN}/dotnet/api/");
-    let own = library.sets().filter(|set| set.kind == Kind::Api).map(|set| urls::key(&set.base_url));
+    let own = library
+        .sets()
+        .filter(|set| set.kind == Kind::Api)
+        .map(|set| urls::key(&set.base_url));
     own.chain([on_learn, OWN_URL.into()])
         .find_map(|base| Some(key.strip_prefix(&base)?.trim_end_matches('/').to_owned()))
 }
 
 /// The version of .NET that a set is the reference pack of.
 fn pack_version(set: &Set) -> Option<Version> {
-    Version::parse(&set.package.as_ref().filter(|package| package.shared_framework)?.framework)
+    Version::parse(
+        &set.package
+            .as_ref()
+            .filter(|package| package.shared_framework)?
+            .framework,
+    )
 }
 
 fn package_id(set: &Set) -> Option<String> {
-    set.package.as_ref().map(|package| package.id.to_lowercase())
+    set.package
+        .as_ref()
+        .map(|package| package.id.to_lowercase())
 }
 
 /// The sets that a project of this version would compile against, and the rest, newest first.
@@ -45,17 +55,36 @@ fn resolvers<'a>(library: &View<'a>, version: Version) -> (Resolver<'a>, Resolve
     let mut sets: Vec<_> = library.apis().collect();
     sets.sort_by_cached_key(|(set, _)| {
         let package = set.package.clone().unwrap_or_default();
-        let distance = pack_version(set)
-            .map(|own| (own.family != version.family, own != version, own.major.abs_diff(version.major)));
-        (!package.from_project, distance, Reverse(package.precedence()))
+        let distance = pack_version(set).map(|own| {
+            (
+                own.family != version.family,
+                own != version,
+                own.major.abs_diff(version.major),
+            )
+        });
+        (
+            !package.from_project,
+            distance,
+            Reverse(package.precedence()),
+        )
     });
     let nearest = sets.iter().find_map(|(set, _)| pack_version(set));
     let (mut active, mut others) = (Resolver::default(), Resolver::default());
     for (set, api) in sets {
-        let is_outranked = active.0.iter().any(|(chosen, _)| package_id(chosen) == package_id(set));
-        let is_other_family =
-            pack_version(set).zip(nearest).is_some_and(|(own, nearest)| own.family != nearest.family);
-        if is_outranked || is_other_family { &mut others } else { &mut active }.0.push((set, api));
+        let is_outranked = active
+            .0
+            .iter()
+            .any(|(chosen, _)| package_id(chosen) == package_id(set));
+        let is_other_family = pack_version(set)
+            .zip(nearest)
+            .is_some_and(|(own, nearest)| own.family != nearest.family);
+        if is_outranked || is_other_family {
+            &mut others
+        } else {
+            &mut active
+        }
+        .0
+        .push((set, api));
     }
     others.0.sort_by_key(|(set, _)| Reverse(pack_version(set)));
     (active, others)
@@ -63,21 +92,35 @@ fn resolvers<'a>(library: &View<'a>, version: Version) -> (Resolver<'a>, Resolve
 
 /// The warning for an API that only the sets of other versions have.
 fn not_available(name: &str, found: &Match, active: &Resolver, version: Version) -> String {
-    let own = active.0.iter().find(|(set, _)| package_id(set) == package_id(found.set));
+    let own = active
+        .0
+        .iter()
+        .find(|(set, _)| package_id(set) == package_id(found.set));
     let own = own.map_or(version.to_string(), |(set, _)| show::package(set));
-    format!("NOT AVAILABLE in {own}: `{name}` is missing there. This is from {}.", show::package(found.set))
+    format!(
+        "NOT AVAILABLE in {own}: `{name}` is missing there. This is from {}.",
+        show::package(found.set)
+    )
 }
 
 fn candidates(intro: &str, mut lines: Vec<String>) -> String {
     let more = lines.len().saturating_sub(MAX_CANDIDATES);
     lines.truncate(MAX_CANDIDATES);
-    lines.extend((more > 0).then(|| format!("And {more} more. Give the type or the namespace too.")));
-    format!("{intro} Look up the one that you mean by its full name.\n\n{}\n", lines.join("\n"))
+    lines.extend(
+        (more > 0).then(|| format!("And {more} more. Give the type or the namespace too.")),
+    );
+    format!(
+        "{intro} Look up the one that you mean by its full name.\n\n{}\n",
+        lines.join("\n")
+    )
 }
 
 fn candidate_lines(matches: &mut [Match]) -> Vec<String> {
     matches.sort_by_key(|found| {
-        (!found.head.namespace.starts_with("System") && found.head.extends.is_empty(), found.head.id.len())
+        (
+            !found.head.namespace.starts_with("System") && found.head.extends.is_empty(),
+            found.head.id.len(),
+        )
     });
     let line = |Match { set, head, .. }: &Match| {
         let name = if head.kind == "namespace" || head.namespace.is_empty() {
@@ -85,9 +128,14 @@ fn candidate_lines(matches: &mut [Match]) -> Vec<String> {
         } else {
             format!("{}.{}", head.namespace, head.name)
         };
-        let extends =
-            head.extends.first().map_or(String::new(), |id| format!(", extends {}", doc_id::display(id, 1)));
-        format!("- `{name}` ({}{extends}): {}", head.kind, show::url(set, head))
+        let extends = head.extends.first().map_or(String::new(), |id| {
+            format!(", extends {}", doc_id::display(id, 1))
+        });
+        format!(
+            "- `{name}` ({}{extends}): {}",
+            head.kind,
+            show::url(set, head)
+        )
     };
     matches.iter().map(line).collect()
 }
@@ -102,18 +150,35 @@ impl<'a> Call<'a> {
         let (active, others) = resolvers(&self.library, version);
         let mut notes = self.library.faults();
         let mut matches = active.resolve(&name);
-        let has_pack = active.0.iter().any(|(set, _)| pack_version(set) == Some(version));
+        let has_pack = active
+            .0
+            .iter()
+            .any(|(set, _)| pack_version(set) == Some(version));
         if matches.is_empty() {
             matches = others.resolve(&name);
-            notes.extend(matches.first().map(|found| not_available(&dotted, found, &active, version)));
+            notes.extend(
+                matches
+                    .first()
+                    .map(|found| not_available(&dotted, found, &active, version)),
+            );
         }
         let lacks_version = !has_pack
             && self.target.is_chosen
-            && matches.first().is_some_and(|found| pack_version(found.set).is_some());
+            && matches
+                .first()
+                .is_some_and(|found| pack_version(found.set).is_some());
         let mut learn_fault = None;
-        if (matches.is_empty() || lacks_version) && self.may_ask_learn && self.may_send(written, &dotted) {
-            let wait = if active.0.is_empty() { learn::FULL_WAIT / 2 } else { 2 * learn::SHORT_WAIT };
-            match self.lookup_on_learn(&name, matches.first().filter(|_| matches.len() == 1), wait) {
+        if (matches.is_empty() || lacks_version)
+            && self.may_ask_learn
+            && self.may_send(written, &dotted)
+        {
+            let wait = if active.0.is_empty() {
+                learn::FULL_WAIT / 2
+            } else {
+                2 * learn::SHORT_WAIT
+            };
+            match self.lookup_on_learn(&name, matches.first().filter(|_| matches.len() == 1), wait)
+            {
                 Ok(Some(reply)) => return Ok(reply),
                 Ok(None) => {}
                 Err(error) => learn_fault = Some(error),
@@ -121,26 +186,37 @@ impl<'a> Call<'a> {
         }
         if matches.is_empty() {
             matches = active.resolve_misspelt(&name);
-            notes.push(format!("No API is named `{dotted}`. This is the nearest spelling."));
+            notes.push(format!(
+                "No API is named `{dotted}`. This is the nearest spelling."
+            ));
         }
         match &mut matches[..] {
-            [] => Err(Failure::Unavailable(match learn_fault.filter(|_| active.owners(&name).is_empty()) {
-                Some(error) => format!(
-                    "`{dotted}` could not be checked: the library lacks it, and Microsoft Learn failed: {error}. Try again later, or use search_dotnet_docs."
-                ),
-                None => self.unknown(&name, &active),
-            })),
+            [] => Err(Failure::Unavailable(
+                match learn_fault.filter(|_| active.owners(&name).is_empty()) {
+                    Some(error) => format!(
+                        "`{dotted}` could not be checked: the library lacks it, and Microsoft Learn failed: {error}. Try again later, or use search_dotnet_docs."
+                    ),
+                    None => self.unknown(&name, &active),
+                },
+            )),
             [found] => {
-                let mut document =
-                    self.api_page(found, [&active, &others], &self.target).map_err(unreadable)?;
+                let mut document = self
+                    .api_page(found, [&active, &others], &self.target)
+                    .map_err(unreadable)?;
                 document.notes.splice(..0, notes);
-                self.first_part(&document, &format!("`url` {OWN_URL}{}", show::slug(&found.head.id)))
+                self.first_part(
+                    &document,
+                    &format!("`url` {OWN_URL}{}", show::slug(&found.head.id)),
+                )
             }
             several => {
-                let intro =
-                    [vec![self.target.note()], notes, vec![format!("`{dotted}` could be any of these.")]]
-                        .concat()
-                        .join("\n");
+                let intro = [
+                    vec![self.target.note()],
+                    notes,
+                    vec![format!("`{dotted}` could be any of these.")],
+                ]
+                .concat()
+                .join("\n");
                 Ok(candidates(&intro, candidate_lines(several)))
             }
         }
@@ -148,8 +224,17 @@ impl<'a> Call<'a> {
 
     /// `url` says how to fetch the rest.
     fn first_part(&self, document: &Document, url: &str) -> Result<String, Failure> {
-        let version = if self.target.is_argument { "the same `version`, " } else { "" };
-        paging::reply(&document.header(&self.target), &document.markdown, 1, &format!("{version}{url}"))
+        let version = if self.target.is_argument {
+            "the same `version`, "
+        } else {
+            ""
+        };
+        paging::reply(
+            &document.header(&self.target),
+            &document.markdown,
+            1,
+            &format!("{version}{url}"),
+        )
     }
 
     fn may_send(&self, written: &str, dotted: &str) -> bool {
@@ -157,7 +242,11 @@ impl<'a> Call<'a> {
             || (!written.contains('(') && written.contains(['/', '\\', '=', '@']));
         !is_local
             && !privacy::names_private(
-                written.split('(').next().filter(|start| start.contains(dotted)).unwrap_or(dotted),
+                written
+                    .split('(')
+                    .next()
+                    .filter(|start| start.contains(dotted))
+                    .unwrap_or(dotted),
                 &Query::default(),
                 &self.library,
             )
@@ -182,9 +271,13 @@ impl<'a> Call<'a> {
             ),
         };
         if self.library.is_indexing() {
-            message += " The project's packages are still being indexed, so try again in a few seconds.";
+            message +=
+                " The project's packages are still being indexed, so try again in a few seconds.";
         }
-        self.library.faults().iter().for_each(|fault| message += &format!(" {fault}"));
+        self.library
+            .faults()
+            .iter()
+            .for_each(|fault| message += &format!(" {fault}"));
         message
     }
 
@@ -195,24 +288,42 @@ impl<'a> Call<'a> {
         target: &Target,
     ) -> file::Result<Document> {
         let (mut entry, mut notes, mut later) = (active.documented(found)?, Vec::new(), Vec::new());
-        let undescribed = entry.members.iter_mut().filter(|member| member.summary.is_empty());
+        let undescribed = entry
+            .members
+            .iter_mut()
+            .filter(|member| member.summary.is_empty());
         for member in undescribed.take(show::MAX_DESCRIBED_MEMBERS) {
             if let Some(own) = active.by_id(&format!("{}.{}", found.head.id, member.name)) {
-                member.summary = active.documented(&own)?.overloads.pop().unwrap_or_default().docs.summary;
+                member.summary = active
+                    .documented(&own)?
+                    .overloads
+                    .pop()
+                    .unwrap_or_default()
+                    .docs
+                    .summary;
             }
         }
         if let Some(own) = pack_version(found.set) {
             if own != target.version
                 && target.is_chosen
-                && !self.library.sets().any(|set| pack_version(set) == Some(target.version))
+                && !self
+                    .library
+                    .sets()
+                    .any(|set| pack_version(set) == Some(target.version))
             {
                 notes.push(format!(
                     "The library has no reference pack for {}, so this is from {own} and may differ.",
                     target.version
                 ));
             }
-            let newer =
-                Resolver(others.0.iter().filter(|(set, _)| pack_version(set) > Some(own)).copied().collect());
+            let newer = Resolver(
+                others
+                    .0
+                    .iter()
+                    .filter(|(set, _)| pack_version(set) > Some(own))
+                    .copied()
+                    .collect(),
+            );
             if let Some(newer) = newer.by_id(&found.head.id) {
                 let added = newer
                     .entry()?
@@ -222,16 +333,27 @@ impl<'a> Call<'a> {
                 later.extend(added.map(|overload| (show::package(newer.set), overload)));
             }
         }
-        if entry.overloads.iter().any(|overload| overload.obsolete.is_some()) {
-            let all = entry.overloads.iter().all(|overload| overload.obsolete.is_some());
+        if entry
+            .overloads
+            .iter()
+            .any(|overload| overload.obsolete.is_some())
+        {
+            let all = entry
+                .overloads
+                .iter()
+                .all(|overload| overload.obsolete.is_some());
             notes.push(format!(
                 "{} obsolete in {}.",
                 if all { "It is" } else { "Some overloads are" },
                 show::package(found.set)
             ));
         }
-        let namesakes: Vec<_> =
-            active.namesakes(found).iter().take(6).map(|other| format!("`{}`", other.head.name)).collect();
+        let namesakes: Vec<_> = active
+            .namesakes(found)
+            .iter()
+            .take(6)
+            .map(|other| format!("`{}`", other.head.name))
+            .collect();
         if !namesakes.is_empty() {
             notes.push(format!(
                 "More overloads, inherited or as extension methods: {}.",
@@ -252,13 +374,19 @@ impl<'a> Call<'a> {
         let (active, others) = resolvers(&self.library, target.version);
         let names = segments(&show::id_of(slug));
         let find = |sets: &Resolver<'a>| {
-            sets.ending_in(&names).into_iter().find(|found| show::slug(&found.head.id) == slug)
+            sets.ending_in(&names)
+                .into_iter()
+                .find(|found| show::slug(&found.head.id) == slug)
         };
-        let (found, is_available) =
-            find(&active).map(|found| (found, true)).or_else(|| Some((find(&others)?, false)))?;
+        let (found, is_available) = find(&active)
+            .map(|found| (found, true))
+            .or_else(|| Some((find(&others)?, false)))?;
         let mut document = self.api_page(&found, [&active, &others], target).ok()?;
         if !is_available {
-            document.notes.insert(0, not_available(&found.head.name, &found, &active, target.version));
+            document.notes.insert(
+                0,
+                not_available(&found.head.name, &found, &active, target.version),
+            );
         }
         Some(document)
     }
@@ -268,7 +396,8 @@ impl<'a> Call<'a> {
         self.library.sets().find(|set| set.kind == Kind::Api)?;
         let (active, _) = resolvers(&self.library, self.target.version);
         let words: Vec<_> = query.split_whitespace().collect();
-        let resolve = |word: &&str| match &active.resolve(&Name::parse(word.trim_end_matches([',', '.']))?)[..]
+        let resolve = |word: &&str| match &active
+            .resolve(&Name::parse(word.trim_end_matches([',', '.']))?)[..]
         {
             // In a longer query, only a compound or dotted name is surely code.
             [found]
@@ -276,7 +405,8 @@ impl<'a> Call<'a> {
                     && (words.len() == 1
                         || word.contains('.')
                         || (found.is_type()
-                            && index::text::camel_breaks(&doc_id::display(&found.head.id, 1)) != 0)) =>
+                            && index::text::camel_breaks(&doc_id::display(&found.head.id, 1))
+                                != 0)) =>
             {
                 Some(found.clone())
             }
@@ -287,11 +417,22 @@ impl<'a> Call<'a> {
             .filter(|_| words.len() <= 6)
             .filter_map(resolve)
             .max_by_key(|found| found.head.name.len())?;
-        let overload = active.documented(&found).ok()?.overloads.into_iter().next()?;
+        let overload = active
+            .documented(&found)
+            .ok()?
+            .overloads
+            .into_iter()
+            .next()?;
         let hit = Hit {
-            title: format!("{} {} ({})", found.head.name, found.head.kind, found.head.namespace),
+            title: format!(
+                "{} {} ({})",
+                found.head.name, found.head.kind, found.head.namespace
+            ),
             url: show::url(found.set, &found.head),
-            snippet: snippet::shorten(&format!("{} `{}`", overload.docs.summary, overload.signature), 420),
+            snippet: snippet::shorten(
+                &format!("{} `{}`", overload.docs.summary, overload.signature),
+                420,
+            ),
             source: "library".into(),
             provenance: provenance(found.set, self.now()),
             ..Hit::default()

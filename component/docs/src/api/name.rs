@@ -28,9 +28,14 @@ pub struct Name {
 
 impl Name {
     pub fn parse(written: &str) -> Option<Self> {
-        let written = index::doc_id::unprefixed(written.trim().trim_matches('`').trim_end_matches(';'));
+        let written =
+            index::doc_id::unprefixed(written.trim().trim_matches('`').trim_end_matches(';'));
         let is_attribute = written.starts_with('[');
-        let written = if is_attribute { written[1..].trim_end_matches(']') } else { written };
+        let written = if is_attribute {
+            written[1..].trim_end_matches(']')
+        } else {
+            written
+        };
         let written = regex!(r"^(?:assembly:\s*|var \w+ = |await |using |global::|@)+|\s+(?i:class|method|property|struct|interface|enum|namespace)$").replace_all(written, "");
         let written = regex!(r"\(Of ([^)]*)\)")
             .replace_all(&written, "<$1>")
@@ -44,11 +49,18 @@ impl Name {
         let written = regex!(r"^\w+\?\.(HasValue|Value|GetValueOrDefault)\b")
             .replace(&written, "System.Nullable<T>.$1")
             .into_owned();
-        let (written, is_new) =
-            written.strip_prefix("new ").map_or((written.as_str(), false), |rest| (rest, true));
+        let (written, is_new) = written
+            .strip_prefix("new ")
+            .map_or((written.as_str(), false), |rest| (rest, true));
 
-        let (mut parts, mut depth, mut is_generic) =
-            (vec![Part { text: String::new(), arity: None }], 0usize, false);
+        let (mut parts, mut depth, mut is_generic) = (
+            vec![Part {
+                text: String::new(),
+                arity: None,
+            }],
+            0usize,
+            false,
+        );
         // What follows `~` in a doc ID is a conversion's return type.
         for c in written.split('~').next()?.chars() {
             let part = parts.last_mut()?;
@@ -65,7 +77,10 @@ impl Name {
                 '>' | '}' | ')' | ']' => depth = depth.saturating_sub(1),
                 ',' if depth == 1 && is_generic => part.arity = part.arity.map(|arity| arity + 1),
                 _ if depth > 0 => {}
-                '.' | '+' => parts.push(Part { text: String::new(), arity: None }),
+                '.' | '+' => parts.push(Part {
+                    text: String::new(),
+                    arity: None,
+                }),
                 '?' | '!' | '*' | '"' | '@' => {}
                 ' ' if part.text.is_empty() => {}
                 c => part.text.push(c),
@@ -74,22 +89,41 @@ impl Name {
         for part in &mut parts {
             part.text.truncate(part.text.trim_end().len());
             if let Some((text, arity)) = part.text.split_once('`') {
-                *part = Part { text: text.into(), arity: arity.parse().ok() };
+                *part = Part {
+                    text: text.into(),
+                    arity: arity.parse().ok(),
+                };
             }
         }
         parts.retain(|part| !part.text.is_empty());
-        if let Some((_, name)) =
-            KEYWORDS.iter().find(|(keyword, _)| parts.first().is_some_and(|first| first.text == *keyword))
+        if let Some((_, name)) = KEYWORDS
+            .iter()
+            .find(|(keyword, _)| parts.first().is_some_and(|first| first.text == *keyword))
         {
-            parts.splice(..1, ["System", name].map(|text| Part { text: text.into(), arity: None }));
+            parts.splice(
+                ..1,
+                ["System", name].map(|text| Part {
+                    text: text.into(),
+                    arity: None,
+                }),
+            );
         }
         if is_new && !written.contains(").") {
-            parts.push(Part { text: "#ctor".into(), arity: None });
+            parts.push(Part {
+                text: "#ctor".into(),
+                arity: None,
+            });
         }
-        let is_identifier =
-            |part: &Part| part.text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '#'));
+        let is_identifier = |part: &Part| {
+            part.text
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '_' | '#'))
+        };
         // What an extension method is called on may be any expression, so only the end must be a name.
-        let first = parts.iter().rposition(|part| !is_identifier(part)).map_or(0, |at| at + 1);
+        let first = parts
+            .iter()
+            .rposition(|part| !is_identifier(part))
+            .map_or(0, |at| at + 1);
         let parts = parts.split_off(first.max(parts.len().saturating_sub(12)));
         (!parts.is_empty()).then_some(Self {
             parts,
@@ -99,7 +133,11 @@ impl Name {
     }
 
     pub fn dotted(&self) -> String {
-        self.parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(".")
+        self.parts
+            .iter()
+            .map(|part| part.text.as_str())
+            .collect::<Vec<_>>()
+            .join(".")
     }
 }
 

@@ -23,7 +23,11 @@ pub fn url(set: &Set, head: &Head) -> String {
 
 /// An ID as the last segment of a URL.
 pub fn slug(id: &str) -> String {
-    doc_id::url(id).rsplit('/').next().unwrap_or_default().into()
+    doc_id::url(id)
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .into()
 }
 
 /// The ID that a slug stands for, in lower case.
@@ -33,28 +37,51 @@ pub fn id_of(slug: &str) -> String {
 
 pub fn package(set: &Set) -> String {
     set.package.as_ref().map_or(set.name.clone(), |package| {
-        let framework =
-            if package.framework.is_empty() { String::new() } else { format!(" ({})", package.framework) };
-        format!("{} {}", package.id, package.version).trim().to_owned() + &framework
+        let framework = if package.framework.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", package.framework)
+        };
+        format!("{} {}", package.id, package.version)
+            .trim()
+            .to_owned()
+            + &framework
     })
 }
 
 pub fn page(set: &Set, entry: &Entry, later: &[(String, Overload)]) -> String {
-    let Entry { head, assembly, overloads, members, .. } = entry;
+    let Entry {
+        head,
+        assembly,
+        overloads,
+        members,
+        ..
+    } = entry;
     let mut page = format!("# {} {}\n\n", head.name, head.kind);
     if head.kind != "namespace" {
         page += &format!("Namespace: {}\nAssembly: {assembly}\n", head.namespace);
     }
     page += &format!("Package: {}\n\n", package(set));
-    if overloads.iter().any(|overload| overload.signature.is_empty()) {
+    if overloads
+        .iter()
+        .any(|overload| overload.signature.is_empty())
+    {
         page += "Only XML documentation was indexed, with no assembly, so return types, modifiers and visibility are unknown.\n\n";
     }
     let declaration = |overload: &Overload| {
         let obsolete = overload.obsolete.as_ref().map(|reason| {
-            if reason.is_empty() { "[Obsolete]\n".into() } else { format!("[Obsolete({reason:?})]\n") }
+            if reason.is_empty() {
+                "[Obsolete]\n".into()
+            } else {
+                format!("[Obsolete({reason:?})]\n")
+            }
         });
         obsolete.unwrap_or_default()
-            + if overload.signature.is_empty() { &overload.doc_id } else { &overload.signature }
+            + if overload.signature.is_empty() {
+                &overload.doc_id
+            } else {
+                &overload.signature
+            }
     };
     if overloads.len() > MAX_DESCRIBED_OVERLOADS {
         let all: Vec<_> = overloads.iter().map(declaration).collect();
@@ -66,8 +93,11 @@ pub fn page(set: &Set, entry: &Entry, later: &[(String, Overload)]) -> String {
     } else {
         for alike in overloads.chunk_by(|a, b| a.docs.summary == b.docs.summary) {
             let all: Vec<_> = alike.iter().map(declaration).collect();
-            page +=
-                &format!("{}\n{}\n\n", markdown::fenced("csharp", &all.join("\n")), alike[0].docs.summary);
+            page += &format!(
+                "{}\n{}\n\n",
+                markdown::fenced("csharp", &all.join("\n")),
+                alike[0].docs.summary
+            );
         }
     }
     let mut list = |title: &str, items: Vec<(String, String)>| {
@@ -75,7 +105,10 @@ pub fn page(set: &Set, entry: &Entry, later: &[(String, Overload)]) -> String {
             page += &format!("## {title}\n\n");
             for (at, (name, text)) in items.iter().enumerate() {
                 if !items[..at].iter().any(|(earlier, _)| earlier == name) {
-                    page += &format!("- `{name}`{}{text}\n", if text.is_empty() { "" } else { ": " });
+                    page += &format!(
+                        "- `{name}`{}{text}\n",
+                        if text.is_empty() { "" } else { ": " }
+                    );
                 }
             }
             page += "\n";
@@ -88,8 +121,20 @@ pub fn page(set: &Set, entry: &Entry, later: &[(String, Overload)]) -> String {
             .map(|(package, overload)| (overload.signature.clone(), format!("in {package}")))
             .collect(),
     );
-    list("Parameters", overloads.iter().flat_map(|overload| overload.docs.parameters.clone()).collect());
-    list("Exceptions", overloads.iter().flat_map(|overload| overload.docs.exceptions.clone()).collect());
+    list(
+        "Parameters",
+        overloads
+            .iter()
+            .flat_map(|overload| overload.docs.parameters.clone())
+            .collect(),
+    );
+    list(
+        "Exceptions",
+        overloads
+            .iter()
+            .flat_map(|overload| overload.docs.exceptions.clone())
+            .collect(),
+    );
     let mut kinds: Vec<_> = members.iter().map(|member| member.kind.as_str()).collect();
     kinds.sort_unstable();
     kinds.dedup();
@@ -99,14 +144,20 @@ pub fn page(set: &Set, entry: &Entry, later: &[(String, Overload)]) -> String {
             .replace("Class", "Classe");
         let of_kind = members.iter().filter(|member| member.kind == kind);
         let lines: Vec<_> = match members.len() > MAX_DESCRIBED_MEMBERS {
-            true => vec![of_kind.map(|member| format!("`{}`", member.name)).collect::<Vec<_>>().join(", ")],
+            true => vec![
+                of_kind
+                    .map(|member| format!("`{}`", member.name))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ],
             false => of_kind
                 .map(|member| format!("- `{}` {}", member.name, shorten(&member.summary, 130)))
                 .collect(),
         };
         page += &format!("## {title}s\n\n{}\n\n", lines.join("\n"));
     }
-    let first = |of: fn(&Overload) -> &String| overloads.iter().map(of).find(|text| !text.is_empty());
+    let first =
+        |of: fn(&Overload) -> &String| overloads.iter().map(of).find(|text| !text.is_empty());
     for (title, text) in [
         ("Returns", first(|overload| &overload.docs.returns)),
         ("Remarks", first(|overload| &overload.docs.remarks)),

@@ -40,8 +40,14 @@ pub fn to_markdown(html: &str, is_learn: bool, version: Version) -> Option<Conve
         .filter(|part| !version.fits(&part.attr_or("data-moniker", "")))
         .for_each(|part| part.remove());
     for group in content.select(".tabGroup, starlight-tabs").iter() {
-        let labels = group.children().filter("ul, .tablist-wrapper").select("[role=tab]");
-        for (label, panel) in labels.iter().zip(group.children().filter("[role=tabpanel]").iter()) {
+        let labels = group
+            .children()
+            .filter("ul, .tablist-wrapper")
+            .select("[role=tab]");
+        for (label, panel) in labels
+            .iter()
+            .zip(group.children().filter("[role=tabpanel]").iter())
+        {
             prepend_label(&panel, &format!("Tab: {}", label.text().trim()));
         }
         group.append_html("<p><em>(End of tabs)</em></p>");
@@ -61,16 +67,24 @@ pub fn to_markdown(html: &str, is_learn: bool, version: Version) -> Option<Conve
     }
     for zone in content.select(".zone[data-pivot]").iter() {
         // The label follows a heading that opens the zone, so that it is part of that section.
-        let (label, first) =
-            (format!("Applies to: {}", zone.attr_or("data-pivot", "")), zone.children().first());
+        let (label, first) = (
+            format!("Applies to: {}", zone.attr_or("data-pivot", "")),
+            zone.children().first(),
+        );
         prepend_label(&zone, &label);
-        if let Some((added, heading)) =
-            zone.children().nodes().first().zip(first.filter("h2, h3, h4").nodes().first())
+        if let Some((added, heading)) = zone
+            .children()
+            .nodes()
+            .first()
+            .zip(first.filter("h2, h3, h4").nodes().first())
         {
             added.insert_before(heading);
         }
     }
-    for alert in content.select("div.NOTE, div.TIP, div.IMPORTANT, div.WARNING, div.CAUTION").iter() {
+    for alert in content
+        .select("div.NOTE, div.TIP, div.IMPORTANT, div.WARNING, div.CAUTION")
+        .iter()
+    {
         let label = alert.children().first();
         let text = format!("{}:", label.text().trim());
         label.remove();
@@ -84,16 +98,26 @@ pub fn to_markdown(html: &str, is_learn: bool, version: Version) -> Option<Conve
     }
     for code in content.select("pre > code").iter() {
         let class = code.attr_or("class", "");
-        let language = class
-            .split(' ')
-            .find_map(|class| class.strip_prefix("lang-").or(class.strip_prefix("language-")));
-        let language = language
-            .map(Into::into)
-            .or_else(|| code.parent().attr("data-language").map(|language| language.to_string()));
-        code.set_attr("class", &format!("language-{}", language.unwrap_or_default()));
+        let language = class.split(' ').find_map(|class| {
+            class
+                .strip_prefix("lang-")
+                .or(class.strip_prefix("language-"))
+        });
+        let language = language.map(Into::into).or_else(|| {
+            code.parent()
+                .attr("data-language")
+                .map(|language| language.to_string())
+        });
+        code.set_attr(
+            "class",
+            &format!("language-{}", language.unwrap_or_default()),
+        );
         // aspire.dev puts each line in an element of its own.
-        let lines: Vec<_> =
-            code.select(".ec-line").iter().map(|line| line.text().trim_end().to_owned()).collect();
+        let lines: Vec<_> = code
+            .select(".ec-line")
+            .iter()
+            .map(|line| line.text().trim_end().to_owned())
+            .collect();
         if !lines.is_empty() {
             code.set_text(&lines.join("\n"));
         }
@@ -105,7 +129,9 @@ pub fn to_markdown(html: &str, is_learn: bool, version: Version) -> Option<Conve
         }
     }
 
-    let outermost = content.iter().filter(|part| !part.ancestors(None).is("div.content"));
+    let outermost = content
+        .iter()
+        .filter(|part| !part.ancestors(None).is("div.content"));
     let html: String = outermost.map(|part| part.html().to_string()).collect();
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
@@ -115,8 +141,16 @@ pub fn to_markdown(html: &str, is_learn: bool, version: Version) -> Option<Conve
         bare_pre_as_code_block: true,
         ..Options::default()
     };
-    let markdown = htmd::HtmlToMarkdown::builder().options(options).build().convert(&html).ok()?;
-    Some(Converted { markdown, versions, updated })
+    let markdown = htmd::HtmlToMarkdown::builder()
+        .options(options)
+        .build()
+        .convert(&html)
+        .ok()?;
+    Some(Converted {
+        markdown,
+        versions,
+        updated,
+    })
 }
 
 fn prepend_label(part: &Selection, label: &str) {

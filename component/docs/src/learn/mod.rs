@@ -44,7 +44,11 @@ pub enum Error {
 impl Error {
     /// The error as a clause that names the site.
     pub fn of_site(&self) -> String {
-        if *self == Self::Offline { self.to_string() } else { format!("the site failed: {self}") }
+        if *self == Self::Offline {
+            self.to_string()
+        } else {
+            format!("the site failed: {self}")
+        }
     }
 }
 
@@ -71,12 +75,19 @@ struct Fetched {
 
 impl Fetched {
     fn provenance(&self) -> String {
-        let site = if self.url.as_str().starts_with(LEARN) { "Microsoft Learn" } else { "aspire.dev" };
-        let minutes =
-            platform::header(&self.reply, platform::CACHED).parse::<u64>().map(|seconds| seconds / 60);
+        let site = if self.url.as_str().starts_with(LEARN) {
+            "Microsoft Learn"
+        } else {
+            "aspire.dev"
+        };
+        let minutes = platform::header(&self.reply, platform::CACHED)
+            .parse::<u64>()
+            .map(|seconds| seconds / 60);
         match (minutes, self.reply.headers().contains_key(platform::STALE)) {
             (Ok(minutes), true) => {
-                format!("{site}, a stale cached copy from {minutes} min ago, since the site is failing")
+                format!(
+                    "{site}, a stale cached copy from {minutes} min ago, since the site is failing"
+                )
             }
             (Ok(minutes @ 1..), false) => format!("{site}, cached {minutes} min ago"),
             _ => format!("{site}, live"),
@@ -86,7 +97,11 @@ impl Fetched {
 
 /// A `locale` argument in Learn's form.
 pub fn locale(asked: Option<&str>) -> Result<String, Failure> {
-    let asked = asked.unwrap_or_default().trim().to_lowercase().replace('_', "-");
+    let asked = asked
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase()
+        .replace('_', "-");
     Ok(match asked.as_str() {
         "" | "en" => ENGLISH.into(),
         "ja" => "ja-jp".into(),
@@ -110,8 +125,16 @@ pub fn locale_of(url: &Url) -> Option<String> {
 
 impl Learn {
     pub fn new(settings: &settings::Docs, platform: Rc<dyn Platform>) -> Self {
-        let mirror = settings.learn_url.as_ref().map(|url| url.trim_end_matches('/').into());
-        Self { platform, offline: settings.offline, mirror, refuses_or: Cell::new(false) }
+        let mirror = settings
+            .learn_url
+            .as_ref()
+            .map(|url| url.trim_end_matches('/').into());
+        Self {
+            platform,
+            offline: settings.offline,
+            mirror,
+            refuses_or: Cell::new(false),
+        }
     }
 
     fn deadline(&self, wait: Duration) -> Duration {
@@ -132,11 +155,15 @@ impl Learn {
         let request = http::Request::get(on_the_wire)
             .header("accept", get.accept)
             .header("user-agent", platform::user_agent());
-        request.header(platform::EXPECT, get.expect).body(Vec::new()).map_err(|_| refused())
+        request
+            .header(platform::EXPECT, get.expect)
+            .body(Vec::new())
+            .map_err(|_| refused())
     }
 
     fn redirected(&self, from: &Url, reply: &Incoming) -> Option<Url> {
-        let location = Some(platform::header(reply, "location")).filter(|location| !location.is_empty())?;
+        let location =
+            Some(platform::header(reply, "location")).filter(|location| !location.is_empty())?;
         let on_mirror = self
             .mirror
             .as_ref()
@@ -149,9 +176,15 @@ impl Learn {
     fn get_all(&self, gets: Vec<Get>, deadline: Duration) -> Vec<Result<Fetched, Error>> {
         let mut results: Vec<_> = gets.iter().map(|_| Err(NetError::Timeout.into())).collect();
         // Each with its place, the redirects that it has followed, and whether it has been retried.
-        let mut pending: Vec<_> =
-            gets.into_iter().enumerate().map(|(place, get)| (place, get, 0, false)).collect();
-        while let Some(left) = deadline.checked_sub(self.platform.ticks()).filter(|_| !pending.is_empty()) {
+        let mut pending: Vec<_> = gets
+            .into_iter()
+            .enumerate()
+            .map(|(place, get)| (place, get, 0, false))
+            .collect();
+        while let Some(left) = deadline
+            .checked_sub(self.platform.ticks())
+            .filter(|_| !pending.is_empty())
+        {
             let mut requests = Vec::new();
             pending.retain(|(place, get, ..)| {
                 self.request(get)
@@ -159,17 +192,26 @@ impl Learn {
                     .map_err(|error| results[*place] = Err(error))
                     .is_ok()
             });
-            for ((place, get, redirects, retried), reply) in
-                std::mem::take(&mut pending).into_iter().zip(self.platform.send(requests, left))
+            for ((place, get, redirects, retried), reply) in std::mem::take(&mut pending)
+                .into_iter()
+                .zip(self.platform.send(requests, left))
             {
                 let error = match reply {
                     Ok(reply) if reply.status().is_success() => {
-                        results[place] = Ok(Fetched { url: get.url, reply });
+                        results[place] = Ok(Fetched {
+                            url: get.url,
+                            reply,
+                        });
                         continue;
                     }
                     Ok(reply) => {
-                        match self.redirected(&get.url, &reply).filter(|_| reply.status().is_redirection()) {
-                            Some(url) if redirects == MAX_REDIRECTS || url == get.url => Error::Loop,
+                        match self
+                            .redirected(&get.url, &reply)
+                            .filter(|_| reply.status().is_redirection())
+                        {
+                            Some(url) if redirects == MAX_REDIRECTS || url == get.url => {
+                                Error::Loop
+                            }
                             Some(url) => {
                                 pending.push((place, Get { url, ..get }, redirects + 1, retried));
                                 continue;

@@ -15,7 +15,9 @@ fn is_api(url: &Url) -> bool {
 }
 
 fn parameter(url: &Url, name: &str) -> Option<String> {
-    url.query_pairs().find(|(found, _)| found == name).map(|(_, value)| value.into_owned())
+    url.query_pairs()
+        .find(|(found, _)| found == name)
+        .map(|(_, value)| value.into_owned())
 }
 
 impl Learn {
@@ -29,9 +31,18 @@ impl Learn {
     ) -> Result<Document, Error> {
         let deadline = self.deadline(wait);
         let page = |url: Url| {
-            self.pages(&[url], target, view, deadline.saturating_sub(self.platform.ticks())).remove(0)
+            self.pages(
+                &[url],
+                target,
+                view,
+                deadline.saturating_sub(self.platform.ticks()),
+            )
+            .remove(0)
         };
-        match (page(url.clone()), locale_of(url).filter(|locale| locale != super::ENGLISH)) {
+        match (
+            page(url.clone()),
+            locale_of(url).filter(|locale| locale != super::ENGLISH),
+        ) {
             (Err(Error::NotFound), Some(locale)) => page(
                 url.join(&format!("/en-us{}", &url.path()[1 + locale.len()..]))
                     .map_err(|_| Error::NotFound)?,
@@ -54,9 +65,12 @@ impl Learn {
             }
             // Nothing else of a pasted query is sent, since it is tracking at best.
             url.set_query(None);
-            if let Some(view) =
-                view.map(Into::into).or_else(|| target.for_page(&key).view(&key).filter(|_| target.is_chosen))
-            {
+            if let Some(view) = view.map(Into::into).or_else(|| {
+                target
+                    .for_page(&key)
+                    .view(&key)
+                    .filter(|_| target.is_chosen)
+            }) {
                 url.query_pairs_mut().append_pair("view", &view);
             }
             // Only an API page's HTML says which signature is for which version.
@@ -65,10 +79,17 @@ impl Learn {
             } else {
                 "text/markdown, text/html;q=0.5"
             };
-            Get { url, accept, expect: "canonical" }
+            Get {
+                url,
+                accept,
+                expect: "canonical",
+            }
         };
         let replies = self.get_all(urls.iter().map(get).collect(), self.deadline(wait));
-        replies.into_iter().map(|fetched| document(&fetched?, target)).collect()
+        replies
+            .into_iter()
+            .map(|fetched| document(&fetched?, target))
+            .collect()
     }
 }
 
@@ -93,13 +114,22 @@ fn document(fetched: &Fetched, target: &Target) -> Result<Document, Error> {
         return Err(Error::NotFound);
     }
     let resolve = |target: &str, _: &str| Link {
-        url: url.join(target).ok().filter(|url| url.scheme() != "javascript").map(Into::into),
+        url: url
+            .join(target)
+            .ok()
+            .filter(|url| url.scheme() != "javascript")
+            .map(Into::into),
         ..Link::default()
     };
-    let absolute = markdown::apply(&page.markdown, markdown::link_edits(&page.markdown, resolve).0);
+    let absolute = markdown::apply(
+        &page.markdown,
+        markdown::link_edits(&page.markdown, resolve).0,
+    );
     let (markdown, note) = wanted.select(&markdown::tidy(&absolute), &page.versions);
     notes.extend(note);
-    let updated = page.updated.map_or(String::new(), |date| format!("; page updated {date:.10}"));
+    let updated = page
+        .updated
+        .map_or(String::new(), |date| format!("; page updated {date:.10}"));
     Ok(Document {
         url: url[..url::Position::AfterQuery].into(),
         markdown,
@@ -117,20 +147,29 @@ pub(super) struct Converted {
 
 fn from_markdown(page: &str, notes: &mut Vec<String>) -> Converted {
     let (front, body) = FrontMatter::split(page);
-    let mut body = body.split("\n## Other Supported Versions").next().unwrap_or_default().replacen(
-        " | Microsoft Learn\n",
-        "\n",
-        1,
-    );
+    let mut body = body
+        .split("\n## Other Supported Versions")
+        .next()
+        .unwrap_or_default()
+        .replacen(" | Microsoft Learn\n", "\n", 1);
     if front.text("page_type").is_some_and(|kind| kind == "dotnet") {
         // Before the first section come every version's assemblies, sources and signatures, unlabelled.
-        let (mut assemblies, end) =
-            (0, regex!(r"\n## (?:[^D]|D[^e]|De[^f])").find(&body).map_or(body.len(), |next| next.start()));
-        let repeated = regex!(r"(?s)```(?:cpp|fsharp|vb)\n.*?\n```\n|- (Source|Assembl(?:y|ies)):\n[^\n]*\n");
+        let (mut assemblies, end) = (
+            0,
+            regex!(r"\n## (?:[^D]|D[^e]|De[^f])")
+                .find(&body)
+                .map_or(body.len(), |next| next.start()),
+        );
+        let repeated =
+            regex!(r"(?s)```(?:cpp|fsharp|vb)\n.*?\n```\n|- (Source|Assembl(?:y|ies)):\n[^\n]*\n");
         let definition = repeated.replace_all(&body[..end], |found: &index::Captures| {
             let is_assembly = found.get(1).is_some_and(|label| label.as_str() != "Source");
             assemblies += usize::from(is_assembly);
-            if is_assembly && assemblies == 1 { found[0].to_owned() } else { String::new() }
+            if is_assembly && assemblies == 1 {
+                found[0].to_owned()
+            } else {
+                String::new()
+            }
         });
         body = format!("{definition}{}", &body[end..]);
         notes.push("Learn sent the signatures of all versions together.".into());

@@ -39,16 +39,26 @@ pub struct ApiRow {
 
 /// The words to send: in English if the pages are, and free of anything that could act as an operator.
 pub fn wording(scrubbed: &str, query: &Query, in_english: bool) -> String {
-    let typed = scrubbed.split(|c: char| !c.is_alphanumeric() && !".#_".contains(c) && c.is_ascii());
+    let typed =
+        scrubbed.split(|c: char| !c.is_alphanumeric() && !".#_".contains(c) && c.is_ascii());
     let typed = typed
         .map(|word| word.trim_end_matches('.').trim_start_matches('#'))
         .filter(|word| word.contains(char::is_alphanumeric));
     let mut words: Vec<String> = match (query.was_spanish, in_english) {
         (true, true) => query.words.clone(),
-        (_, true) => typed.map(|word| if word.is_ascii() { word.into() } else { text::fold(word) }).collect(),
+        (_, true) => typed
+            .map(|word| {
+                if word.is_ascii() {
+                    word.into()
+                } else {
+                    text::fold(word)
+                }
+            })
+            .collect(),
         (_, false) => typed.map(Into::into).collect(),
     };
-    let is_sentence = words.len() > MAX_KEYWORDS && !query.terms.iter().any(|term| is_filler(&term.text));
+    let is_sentence =
+        words.len() > MAX_KEYWORDS && !query.terms.iter().any(|term| is_filler(&term.text));
     words.retain(|word| !is_sentence || !is_filler(&word.to_lowercase()));
     words.truncate(MAX_WORDS);
     if in_english && !query.mended.is_empty() {
@@ -64,32 +74,71 @@ pub fn wording(scrubbed: &str, query: &Query, in_english: bool) -> String {
                 .cloned(),
         );
     }
-    let disarmed =
-        |word: String| if matches!(word.as_str(), "AND" | "OR" | "NOT") { word.to_lowercase() } else { word };
-    words.into_iter().map(disarmed).collect::<Vec<_>>().join(" ")
+    let disarmed = |word: String| {
+        if matches!(word.as_str(), "AND" | "OR" | "NOT") {
+            word.to_lowercase()
+        } else {
+            word
+        }
+    };
+    words
+        .into_iter()
+        .map(disarmed)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn get(path: &str, parameters: &[(&str, &str)]) -> Get {
-    let mut url = Url::parse_with_params(&format!("{LEARN}{path}"), parameters).expect("the base is a URL");
+    let mut url =
+        Url::parse_with_params(&format!("{LEARN}{path}"), parameters).expect("the base is a URL");
     // A literal plus is already escaped, and `%20` is a space to every server.
-    url.set_query(url.query().map(|query| query.replace('+', "%20")).as_deref());
-    Get { url, accept: "application/json", expect: "\"results\"" }
+    url.set_query(
+        url.query()
+            .map(|query| query.replace('+', "%20"))
+            .as_deref(),
+    );
+    Get {
+        url,
+        accept: "application/json",
+        expect: "\"results\"",
+    }
 }
 
 fn scope_filter(values: &[&str]) -> String {
-    values.iter().map(|value| format!("scopes/any(t:t eq '{value}')")).collect::<Vec<_>>().join(" or ")
+    values
+        .iter()
+        .map(|value| format!("scopes/any(t:t eq '{value}')"))
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 fn without_furniture(extract: &str) -> String {
     let marks = ["<b>", "</b>", "<em>", "</em>", "<mark>", "</mark>"];
-    let extract = marks.iter().fold(extract.replace("&nbsp;", " "), |text, mark| text.replace(mark, ""));
-    let extract = FURNITURE.iter().fold(extract, |text, furniture| text.replace(furniture, " "));
+    let extract = marks
+        .iter()
+        .fold(extract.replace("&nbsp;", " "), |text, mark| {
+            text.replace(mark, "")
+        });
+    let extract = FURNITURE
+        .iter()
+        .fold(extract, |text, furniture| text.replace(furniture, " "));
     if !extract.contains('&') {
         return extract.split_whitespace().collect::<Vec<_>>().join(" ");
     }
     // Only entities are to be read as Markdown here.
-    let escaped = |c: char| ['\\', c].into_iter().skip(usize::from(!"<>*_`[]\\+-!".contains(c)));
-    markdown::plain(&extract.replace('\n', " ").trim().chars().flat_map(escaped).collect::<String>())
+    let escaped = |c: char| {
+        ['\\', c]
+            .into_iter()
+            .skip(usize::from(!"<>*_`[]\\+-!".contains(c)))
+    };
+    markdown::plain(
+        &extract
+            .replace('\n', " ")
+            .trim()
+            .chars()
+            .flat_map(escaped)
+            .collect::<String>(),
+    )
 }
 
 /// What the replies so far have given.
@@ -101,13 +150,18 @@ struct Gathered {
 }
 
 impl Learn {
-    fn results(&self, gets: Vec<Get>, deadline: Duration) -> Vec<Result<(Vec<Value>, String), Error>> {
+    fn results(
+        &self,
+        gets: Vec<Get>,
+        deadline: Duration,
+    ) -> Vec<Result<(Vec<Value>, String), Error>> {
         let read = |fetched: super::Fetched| {
-            let mut reply: Value =
-                serde_json::from_slice(fetched.reply.body()).map_err(|_| Error::Unexpected("JSON"))?;
+            let mut reply: Value = serde_json::from_slice(fetched.reply.body())
+                .map_err(|_| Error::Unexpected("JSON"))?;
             let results = match reply.get_mut("results").map(Value::take) {
                 Some(Value::Array(results))
-                    if results.is_empty() || results.iter().any(|result| result["url"].is_string()) =>
+                    if results.is_empty()
+                        || results.iter().any(|result| result["url"].is_string()) =>
                 {
                     results
                 }
@@ -116,7 +170,10 @@ impl Learn {
             };
             Ok((results, fetched.provenance()))
         };
-        self.get_all(gets, deadline).into_iter().map(|fetched| read(fetched?)).collect()
+        self.get_all(gets, deadline)
+            .into_iter()
+            .map(|fetched| read(fetched?))
+            .collect()
     }
 
     pub fn search(
@@ -129,14 +186,27 @@ impl Learn {
     ) -> Result<Hits, Error> {
         let deadline = self.deadline(wait);
         let names_scope = words.to_lowercase().contains(&scope.hint.to_lowercase());
-        let hinted = if names_scope { words.into() } else { format!("{words} {}", scope.hint) };
+        let hinted = if names_scope {
+            words.into()
+        } else {
+            format!("{words} {}", scope.hint)
+        };
         let ask = |words: &str, more: &[(&str, &str)]| {
-            get("/api/search", &[&[("search", words), ("locale", locale)], more].concat())
+            get(
+                "/api/search",
+                &[&[("search", words), ("locale", locale)], more].concat(),
+            )
         };
         let size = PAGE_SIZE.to_string();
-        let filtered = |words: &str, filter: &str| ask(words, &[("$top", &size), ("$filter", filter)]);
-        let each_alone =
-            || scope.filters.chunks(1).map(|value| filtered(words, &scope_filter(value))).collect();
+        let filtered =
+            |words: &str, filter: &str| ask(words, &[("$top", &size), ("$filter", filter)]);
+        let each_alone = || {
+            scope
+                .filters
+                .chunks(1)
+                .map(|value| filtered(words, &scope_filter(value)))
+                .collect()
+        };
         let mut gathered = Gathered::default();
         let mut run = |gets: Vec<Get>| -> (Vec<Result<usize, Error>>, usize, bool) {
             let counts = self
@@ -160,15 +230,18 @@ impl Learn {
         let (mut counts, mut found, mut has_strays) = run(gets);
         // A filter that Learn cannot read may give an error or no hits. The other request shows which.
         if joins
-            && counts[1]
-                .as_ref()
-                .is_ok_and(|&hits| is_refusal(&counts[0]) || (hits > 0 && found > 0 && counts[0] == Ok(0)))
+            && counts[1].as_ref().is_ok_and(|&hits| {
+                is_refusal(&counts[0]) || (hits > 0 && found > 0 && counts[0] == Ok(0))
+            })
         {
             (counts, found, has_strays) = run(each_alone());
-            self.refuses_or.set(counts.iter().any(|count| matches!(count, Ok(1..))));
+            self.refuses_or
+                .set(counts.iter().any(|count| matches!(count, Ok(1..))));
         }
         // If filters are refused or ignored, only a plain search and our own check are left.
-        let is_unfiltered = counts.iter().all(|count| is_refusal(count) || *count == Ok(0));
+        let is_unfiltered = counts
+            .iter()
+            .all(|count| is_refusal(count) || *count == Ok(0));
         if is_unfiltered {
             let (more, ..) = run(vec![ask(words, &[]), ask(&hinted, &[])]
                 .into_iter()
@@ -179,19 +252,36 @@ impl Learn {
             run(vec![ask(&hinted, &[("$top", &size), ("$skip", &size)])]);
         }
         let Some(provenance) = gathered.provenance else {
-            return Err(counts.into_iter().find_map(Result::err).unwrap_or(Error::NotFound));
+            return Err(counts
+                .into_iter()
+                .find_map(Result::err)
+                .unwrap_or(Error::NotFound));
         };
         let (places, pages): (Vec<_>, Vec<_>) = gathered.pages.into_values().unzip();
-        let pages = PageSet::open(Box::new(index::pages::write(vec![Shard::new(pages, &[])], &[], &[])));
-        Ok(Hits { pages: pages.map_err(|_| Error::Unexpected("in the known form"))?, places, provenance })
+        let pages = PageSet::open(Box::new(index::pages::write(
+            vec![Shard::new(pages, &[])],
+            &[],
+            &[],
+        )));
+        Ok(Hits {
+            pages: pages.map_err(|_| Error::Unexpected("in the known form"))?,
+            places,
+            provenance,
+        })
     }
 
     /// The API browser matches names, not prose.
     pub fn api_rows(&self, name: &str, wait: Duration) -> Result<Vec<ApiRow>, Error> {
-        let parameters =
-            [("api-version", "0.2"), ("search", name), ("locale", super::ENGLISH), ("$top", "25")];
-        let mut replies =
-            self.results(vec![get("/api/apibrowser/dotnet/search", &parameters)], self.deadline(wait));
+        let parameters = [
+            ("api-version", "0.2"),
+            ("search", name),
+            ("locale", super::ENGLISH),
+            ("$top", "25"),
+        ];
+        let mut replies = self.results(
+            vec![get("/api/apibrowser/dotnet/search", &parameters)],
+            self.deadline(wait),
+        );
         let row = |result: &Value| {
             let url = result["url"].as_str()?;
             let url = if url.contains("://") {
@@ -204,8 +294,12 @@ impl Learn {
                 .or(result["itemType"].as_str())
                 .unwrap_or_default()
                 .to_lowercase();
-            Some(ApiRow { name: result["displayName"].as_str()?.into(), url, kind })
-                .filter(|row| urls::is_public(&row.url))
+            Some(ApiRow {
+                name: result["displayName"].as_str()?.into(),
+                url,
+                kind,
+            })
+            .filter(|row| urls::is_public(&row.url))
         };
         Ok(replies.remove(0)?.0.iter().filter_map(row).collect())
     }
@@ -220,13 +314,17 @@ impl Gathered {
         let mut place = 0;
         for result in results.iter().take(2 * PAGE_SIZE) {
             let url = result["url"].as_str().and_then(crate::fetch::address);
-            let Some(url) = url.filter(|url| urls::is_public(url.as_str()) && scope.contains(url.as_str()))
+            let Some(url) =
+                url.filter(|url| urls::is_public(url.as_str()) && scope.contains(url.as_str()))
             else {
                 self.has_strays = true;
                 continue;
             };
             let url = url[..url::Position::AfterPath].to_owned();
-            let title = result["title"].as_str().unwrap_or(&url).trim_end_matches(" | Microsoft Learn");
+            let title = result["title"]
+                .as_str()
+                .unwrap_or(&url)
+                .trim_end_matches(" | Microsoft Learn");
             let extract = result["description"]
                 .as_str()
                 .or(result["descriptions"][0]["content"].as_str())
@@ -235,9 +333,21 @@ impl Gathered {
                 (known.0, place) = (known.0.min(place), place + 1);
                 continue;
             }
-            let [title, markdown] = [title, extract]
-                .map(|text| crate::snippet::shorten(&without_furniture(&format!("{text:.2000}")), 500));
-            self.pages.insert(urls::key(&url), (place, Page { url, title, markdown, ..Page::default() }));
+            let [title, markdown] = [title, extract].map(|text| {
+                crate::snippet::shorten(&without_furniture(&format!("{text:.2000}")), 500)
+            });
+            self.pages.insert(
+                urls::key(&url),
+                (
+                    place,
+                    Page {
+                        url,
+                        title,
+                        markdown,
+                        ..Page::default()
+                    },
+                ),
+            );
             place += 1;
         }
         results.len()

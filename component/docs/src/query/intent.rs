@@ -43,20 +43,29 @@ const OTHER_ECOSYSTEMS: &[&str] = &[
 ];
 
 fn mentions(padded: &str, phrases: &[&str]) -> bool {
-    padded.match_indices(' ').any(|(at, _)| phrases.iter().any(|phrase| padded[at + 1..].starts_with(phrase)))
+    padded.match_indices(' ').any(|(at, _)| {
+        phrases
+            .iter()
+            .any(|phrase| padded[at + 1..].starts_with(phrase))
+    })
 }
 
 impl Query {
     /// The bits of the areas that the query asks for.
     pub fn areas(&self) -> u16 {
         let padded = self.padded();
-        let named = ASKING.iter().filter(|(_, phrases)| mentions(&padded, phrases)).map(|(area, _)| *area);
+        let named = ASKING
+            .iter()
+            .filter(|(_, phrases)| mentions(&padded, phrases))
+            .map(|(area, _)| *area);
         let of_codes = self.codes.iter().flat_map(|code| match &code[..2] {
             "bc" => [Area::Diagnostics, Area::VisualBasic],
             "fs" => [Area::Diagnostics, Area::FSharp],
             _ => [Area::Diagnostics, Area::Changes],
         });
-        named.chain(of_codes).fold(0, |bits, area| bits | area.bit())
+        named
+            .chain(of_codes)
+            .fold(0, |bits, area| bits | area.bit())
     }
 
     pub fn names_dotnet(&self) -> bool {
@@ -79,8 +88,9 @@ impl Query {
             ".net", "net", "dotnet", "asp.net", "core", "ef", "entiti", "framework", "web", "api", "blazor", "mvc", "c#",
         ];
         let padded = self.padded();
-        let is_subject =
-            |term: &&String| !ABOUT.contains(&term.as_str()) && !term.ends_with(|c: char| c.is_ascii_digit());
+        let is_subject = |term: &&String| {
+            !ABOUT.contains(&term.as_str()) && !term.ends_with(|c: char| c.is_ascii_digit())
+        };
         if !mentions(
             &padded,
             &[
@@ -94,7 +104,11 @@ impl Query {
                 "update ",
                 "updating ",
             ],
-        ) || super::terms_of(&self.words).iter().filter(is_subject).count() > 1
+        ) || super::terms_of(&self.words)
+            .iter()
+            .filter(is_subject)
+            .count()
+            > 1
             || mentions(&padded, &["ef6 "])
         {
             return None;
@@ -113,17 +127,26 @@ impl Query {
                 is_web: mentions(&padded, &["asp.net "]),
             });
         }
-        let project = project.filter(|version| version.family == Family::Net).map(|version| version.major);
+        let project = project
+            .filter(|version| version.family == Family::Net)
+            .map(|version| version.major);
         let (from, to) = match numbers[..] {
             [] if mentions(&padded, &["upgrad"]) => (project?, newest),
             [] => return None,
-            [from] if !mentions(&padded, &["to "]) && mentions(&padded, &["from "]) => (from, newest),
+            [from] if !mentions(&padded, &["to "]) && mentions(&padded, &["from "]) => {
+                (from, newest)
+            }
             [to] => (project.filter(|from| *from < to).unwrap_or(to - 1), to),
             _ => (*numbers.iter().min()?, *numbers.iter().max()?),
         };
         let is_ef = mentions(&padded, &["ef ", "entity framework "]);
         let is_web = mentions(&padded, &["asp.net ", "aspnet", "blazor ", "web ", "mvc "]);
-        (from < to).then_some(Upgrade { from, to, is_ef, is_web })
+        (from < to).then_some(Upgrade {
+            from,
+            to,
+            is_ef,
+            is_web,
+        })
     }
 }
 
@@ -174,15 +197,22 @@ impl Upgrade {
 /// A pasted build line without its file, position, severity and project, which say nothing of the fault.
 pub fn without_build_noise(typed: &str) -> &str {
     let is_code = |word: &&str| {
-        word.ends_with(|c: char| c.is_ascii_digit()) && text::is_diagnostic_code(&word.to_lowercase())
+        word.ends_with(|c: char| c.is_ascii_digit())
+            && text::is_diagnostic_code(&word.to_lowercase())
     };
     let start_of = |code: &str| code.as_ptr() as usize - typed.as_ptr() as usize;
     let is_in_line = |code: &&str| {
         typed[..start_of(code)].contains(':')
-            && typed[start_of(code) + code.len()..].trim_start().starts_with(':')
+            && typed[start_of(code) + code.len()..]
+                .trim_start()
+                .starts_with(':')
     };
-    let Some(code) = text::words(typed).filter(is_code).find(is_in_line) else { return typed };
+    let Some(code) = text::words(typed).filter(is_code).find(is_in_line) else {
+        return typed;
+    };
     let line = typed[start_of(code)..].trim_end();
-    let project = line.rfind('[').filter(|&at| line.ends_with(']') && line[at..].contains(['/', '\\', '.']));
+    let project = line
+        .rfind('[')
+        .filter(|&at| line.ends_with(']') && line[at..].contains(['/', '\\', '.']));
     &line[..project.unwrap_or(line.len())]
 }

@@ -13,7 +13,11 @@ thread_local! {
 pub type Options = Vec<String>;
 
 fn get(kind: char, words: &[String]) -> Option<Options> {
-    LEXICON.with(|(file, table)| table.get(file, &format!("{kind}{}", words.join(" "))).ok()?)
+    LEXICON.with(|(file, table)| {
+        table
+            .get(file, &format!("{kind}{}", words.join(" ")))
+            .ok()?
+    })
 }
 
 pub fn spanish(words: &[String]) -> Option<Options> {
@@ -24,11 +28,24 @@ pub fn spanish(words: &[String]) -> Option<Options> {
 pub fn inflected_spanish(words: &[String]) -> Option<Options> {
     let (last, others) = words.split_last()?;
     let singular = |end| spanish(&[others, &[last.strip_suffix(end)?.into()]].concat());
-    let by_stem = || get('s', &words.iter().map(|word| index::text::spanish_stem(word)).collect::<Vec<_>>());
+    let by_stem = || {
+        get(
+            's',
+            &words
+                .iter()
+                .map(|word| index::text::spanish_stem(word))
+                .collect::<Vec<_>>(),
+        )
+    };
     singular("s").or_else(|| singular("es")).or_else(by_stem)
 }
 
 /// The terms of each name that the documentation has for the thing that these terms describe.
 pub fn related(terms: &[String]) -> Option<Vec<Vec<String>>> {
-    Some(get('t', terms)?.iter().map(|option| option.split(' ').map(Into::into).collect()).collect())
+    Some(
+        get('t', terms)?
+            .iter()
+            .map(|option| option.split(' ').map(Into::into).collect())
+            .collect(),
+    )
 }

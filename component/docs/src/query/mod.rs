@@ -23,10 +23,18 @@ const PART_WEIGHT: f32 = 0.4;
 /// A word on this many pages of the reference corpus is English, whatever it means in Spanish.
 const ENGLISH_FREQUENCY: f32 = 30.0;
 /// Before one of these, a stop word is the subject: "is operator".
-const SYNTAX_NOUNS: [&str; 7] =
-    ["operator", "keyword", "statement", "loop", "modifier", "clause", "expression"];
-const SPANISH_MARKS: [&str; 13] =
-    ["de", "la", "el", "en", "un", "una", "que", "los", "las", "para", "con", "como", "del"];
+const SYNTAX_NOUNS: [&str; 7] = [
+    "operator",
+    "keyword",
+    "statement",
+    "loop",
+    "modifier",
+    "clause",
+    "expression",
+];
+const SPANISH_MARKS: [&str; 13] = [
+    "de", "la", "el", "en", "un", "una", "que", "los", "las", "para", "con", "como", "del",
+];
 
 pub struct Term {
     pub text: String,
@@ -58,9 +66,14 @@ pub struct Query {
 
 impl Query {
     pub fn understand(typed: &str, vocabulary: &Vocabulary) -> Self {
-        let words: Vec<_> =
-            text::words(intent::without_build_noise(typed)).take(MAX_WORDS).map(text::fold).collect();
-        let mut query = Self { was_spanish: is_spanish(&words, vocabulary), ..Self::default() };
+        let words: Vec<_> = text::words(intent::without_build_noise(typed))
+            .take(MAX_WORDS)
+            .map(text::fold)
+            .collect();
+        let mut query = Self {
+            was_spanish: is_spanish(&words, vocabulary),
+            ..Self::default()
+        };
         query.quotes_a_type = typed
             .split('\'')
             .skip(1)
@@ -73,8 +86,10 @@ impl Query {
         let (mut rest, mut tries) = (words.as_slice(), 0..MAX_MENDED);
         while let Some(word) = rest.first() {
             let phrase = |len| Some((len, translate(&rest[..len], vocabulary)?));
-            if let Some((len, options)) =
-                (1..=rest.len().min(5)).rev().filter(|_| query.was_spanish).find_map(phrase)
+            if let Some((len, options)) = (1..=rest.len().min(5))
+                .rev()
+                .filter(|_| query.was_spanish)
+                .find_map(phrase)
             {
                 query.add_translation(&options, vocabulary);
                 rest = &rest[len..];
@@ -83,7 +98,9 @@ impl Query {
             let breaks = known[words.len() - rest.len()].breaks;
             rest = &rest[1..];
             let names_syntax = !matches!(word.as_str(), "a" | "an" | "the")
-                && rest.first().is_some_and(|next| SYNTAX_NOUNS.contains(&next.as_str()));
+                && rest
+                    .first()
+                    .is_some_and(|next| SYNTAX_NOUNS.contains(&next.as_str()));
             if is_filler(word) && !is_all_filler && !names_syntax {
                 query.words.push(word.clone());
                 continue;
@@ -107,11 +124,15 @@ impl Query {
             }
             match mended {
                 Some(mended) => {
-                    mended.into_iter().for_each(|word| query.add_word(word, &[], vocabulary));
+                    mended
+                        .into_iter()
+                        .for_each(|word| query.add_word(word, &[], vocabulary));
                     query.mended.push(word.clone());
                 }
                 None => {
-                    terms_of(parts).into_iter().for_each(|part| query.add(part, PART_WEIGHT, &[]));
+                    terms_of(parts)
+                        .into_iter()
+                        .for_each(|part| query.add(part, PART_WEIGHT, &[]));
                     query.words.push(word.clone());
                 }
             }
@@ -125,19 +146,30 @@ impl Query {
         let terms = terms_of(&query.words);
         let runs = (1..=4).flat_map(|len| terms.windows(len));
         query.related = runs
-            .filter_map(|run| Some(Related { options: lexicon::related(run)?, of: run.to_vec() }))
+            .filter_map(|run| {
+                Some(Related {
+                    options: lexicon::related(run)?,
+                    of: run.to_vec(),
+                })
+            })
             .collect();
         query
     }
 
     fn add(&mut self, text: String, weight: f32, others: &[String]) {
         if !self.terms.iter().any(|term| term.text == text) {
-            self.terms.push(Term { text, weight, others: others.to_vec() });
+            self.terms.push(Term {
+                text,
+                weight,
+                others: others.to_vec(),
+            });
         }
     }
 
     fn add_word(&mut self, word: String, others: &[String], vocabulary: &Vocabulary) {
-        terms_of([&word]).into_iter().for_each(|term| self.add(term, 1.0, others));
+        terms_of([&word])
+            .into_iter()
+            .for_each(|term| self.add(term, 1.0, others));
         terms_of(text::parts(&word, vocabulary.words(&[&word])[0].breaks))
             .into_iter()
             .for_each(|part| self.add(part, PART_WEIGHT, &[]));
@@ -145,21 +177,33 @@ impl Query {
     }
 
     fn add_translation(&mut self, options: &[String], vocabulary: &Vocabulary) {
-        let Some((best, others)) = options.split_first() else { return };
+        let Some((best, others)) = options.split_first() else {
+            return;
+        };
         let others = terms_of(
             others
                 .iter()
                 .flat_map(|option| option.split(' '))
                 .filter(|word| !best.split(' ').any(|own| own == *word)),
         );
-        best.split(' ').for_each(|word| self.add_word(word.into(), &others, vocabulary));
+        best.split(' ')
+            .for_each(|word| self.add_word(word.into(), &others, vocabulary));
     }
 
     /// Every term that ranking may need, sorted.
     pub fn texts(&self) -> Vec<&String> {
-        let own = self.terms.iter().flat_map(|term| [&term.text].into_iter().chain(&term.others));
-        let related = self.related.iter().flat_map(|entry| entry.options.iter().flatten().chain(&entry.of));
-        own.chain(related).collect::<BTreeSet<_>>().into_iter().collect()
+        let own = self
+            .terms
+            .iter()
+            .flat_map(|term| [&term.text].into_iter().chain(&term.others));
+        let related = self
+            .related
+            .iter()
+            .flat_map(|entry| entry.options.iter().flatten().chain(&entry.of));
+        own.chain(related)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// The corrected English, with a space at each end so that whole phrases can be looked for.
@@ -190,7 +234,8 @@ fn is_spanish(words: &[String], vocabulary: &Vocabulary) -> bool {
             || vectors::row(&stem(&one[0])).is_none() && lexicon::inflected_spanish(one).is_some();
         let is_mark = SPANISH_MARKS.contains(&one[0].as_str());
         spanish += usize::from(
-            (is_listed || is_inflected()) && (is_mark || vocabulary.frequency(&one[0]) < ENGLISH_FREQUENCY),
+            (is_listed || is_inflected())
+                && (is_mark || vocabulary.frequency(&one[0]) < ENGLISH_FREQUENCY),
         );
         english += usize::from(is_filler(&one[0]) && !is_listed);
     }

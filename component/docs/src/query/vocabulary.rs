@@ -20,7 +20,10 @@ impl Vocabulary<'_> {
     pub fn words(&self, words: &[impl AsRef<str>]) -> Vec<Word> {
         let mut all = vec![(Word::default(), 0); words.len()];
         for found in self.0.iter().filter_map(|set| set.words(words).ok()) {
-            for ((all, most), word) in all.iter_mut().zip(found).filter_map(|(all, word)| Some((all, word?)))
+            for ((all, most), word) in all
+                .iter_mut()
+                .zip(found)
+                .filter_map(|(all, word)| Some((all, word?)))
             {
                 all.pages += word.pages;
                 if word.pages >= *most {
@@ -37,13 +40,22 @@ impl Vocabulary<'_> {
     }
 
     pub fn term_frequency(&self, term: &str) -> f32 {
-        self.0.iter().filter_map(|set| set.pages_with(term).ok()).sum::<u32>() as f32 * self.scale()
+        self.0
+            .iter()
+            .filter_map(|set| set.pages_with(term).ok())
+            .sum::<u32>() as f32
+            * self.scale()
     }
 
     /// The commonest word within `limit` slips.
     pub fn respell(&self, word: &str, limit: u8) -> Option<Vec<String>> {
         let mut pages = BTreeMap::<String, u32>::new();
-        for near in self.0.iter().filter_map(|set| set.words_near(word, limit).ok()).flatten() {
+        for near in self
+            .0
+            .iter()
+            .filter_map(|set| set.words_near(word, limit).ok())
+            .flatten()
+        {
             *pages.entry(near.key).or_default() += near.value.pages;
         }
         let plausible = pages.into_iter().filter(|(near, pages)| {
@@ -51,7 +63,9 @@ impl Vocabulary<'_> {
                 && *pages as f32 * self.scale() >= 3.0
                 && near.bytes().all(|b| b.is_ascii_lowercase())
         });
-        plausible.max_by_key(|(_, pages)| *pages).map(|(near, _)| vec![near])
+        plausible
+            .max_by_key(|(_, pages)| *pages)
+            .map(|(near, _)| vec![near])
     }
 
     /// The likeliest run of common words that an ASCII word is made of, unless they are mere scraps.
@@ -59,13 +73,18 @@ impl Vocabulary<'_> {
         // For each length: the best score of that much of the word, and where its last piece starts.
         let mut best = vec![Some((0.0, 0))];
         for end in 1..=word.len() {
-            let ways = (end.saturating_sub(24)..end - 1).filter(|start| end - start < word.len()).filter_map(
-                |start| {
+            let ways = (end.saturating_sub(24)..end - 1)
+                .filter(|start| end - start < word.len())
+                .filter_map(|start| {
                     let (before, frequency) = (best[start]?.0, self.frequency(&word[start..end]));
                     let is_common = frequency >= if end - start > 2 { 20.0 } else { 300.0 };
-                    is_common.then(|| (before + (frequency / REFERENCE_PAGES).ln() - SPLIT_COST, start))
-                },
-            );
+                    is_common.then(|| {
+                        (
+                            before + (frequency / REFERENCE_PAGES).ln() - SPLIT_COST,
+                            start,
+                        )
+                    })
+                });
             best.push(ways.max_by(|a: &(f32, usize), b| a.0.total_cmp(&b.0)));
         }
         let (mut pieces, mut end) = (Vec::new(), word.len());

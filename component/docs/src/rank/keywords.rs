@@ -1,7 +1,9 @@
 //! The first stage: BM25F over every page in scope.
 
 use super::Source;
-use super::weights::{FIELD_WEIGHTS, LENGTH_PENALTIES, OTHER_TRANSLATION, SATURATION, VECTOR_SHARE};
+use super::weights::{
+    FIELD_WEIGHTS, LENGTH_PENALTIES, OTHER_TRANSLATION, SATURATION, VECTOR_SHARE,
+};
 use crate::query::Query;
 use index::pages::{FIELDS, Field, PageSet, Posting, Postings, Scanned};
 use index::vectors::Vector;
@@ -34,13 +36,16 @@ pub struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     fn pages_with(&self, text: &String) -> u32 {
-        self.texts
-            .binary_search(&text)
-            .map_or(0, |at| self.by_source.iter().map(|lists| lists[at].pages).sum())
+        self.texts.binary_search(&text).map_or(0, |at| {
+            self.by_source.iter().map(|lists| lists[at].pages).sum()
+        })
     }
 
     fn postings(&self, source: usize, text: &String) -> Postings<'a> {
-        self.texts.binary_search(&text).map(|at| self.by_source[source][at]).unwrap_or_default()
+        self.texts
+            .binary_search(&text)
+            .map(|at| self.by_source[source][at])
+            .unwrap_or_default()
     }
 }
 
@@ -52,7 +57,10 @@ pub struct Matches<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(query: &Query, sources: &[Source], lookup: Lookup<'a>) -> Self {
-        let all = sources.iter().map(|source| source.pages.pages()).sum::<u32>() as f32;
+        let all = sources
+            .iter()
+            .map(|source| source.pages.pages())
+            .sum::<u32>() as f32;
         let pages_with = |text: &String| lookup.pages_with(text);
         let rarity = |pages: u32| (1.0 + (all - pages as f32 + 0.5) / (pages as f32 + 0.5)).ln();
         let idf = |term: &String| rarity(pages_with(term));
@@ -66,14 +74,28 @@ impl<'a> Plan<'a> {
             total += term.weight * rarity(pages);
             if pages > 0 || term.others.iter().any(|other| pages_with(other) > 0) {
                 let worth = |other| OTHER_TRANSLATION * (idf(other) / rarity(pages)).min(1.0);
-                let stand_ins = term.others.iter().map(|other| (vec![other.clone()], worth(other))).collect();
-                let forms = [&term.text].into_iter().chain(&term.others).cloned().collect();
-                terms.push(Weighted { forms, share: term.weight * rarity(pages), stand_ins });
+                let stand_ins = term
+                    .others
+                    .iter()
+                    .map(|other| (vec![other.clone()], worth(other)))
+                    .collect();
+                let forms = [&term.text]
+                    .into_iter()
+                    .chain(&term.others)
+                    .cloned()
+                    .collect();
+                terms.push(Weighted {
+                    forms,
+                    share: term.weight * rarity(pages),
+                    stand_ins,
+                });
             }
         }
         for entry in &query.related {
             let is_usable = |option: &&Vec<String>| {
-                !option.iter().all(|new| query.terms.iter().any(|term| term.text == *new))
+                !option
+                    .iter()
+                    .all(|new| query.terms.iter().any(|term| term.text == *new))
                     && option.iter().all(|term| pages_with(term) > 0)
             };
             let options: Vec<_> = entry.options.iter().filter(is_usable).collect();
@@ -82,7 +104,10 @@ impl<'a> Plan<'a> {
                 related.add_terms(option, 1.0 / options.len() as f32);
                 // A vaguer wording than the query's own is worth less.
                 let worth = (option.iter().map(idf).sum::<f32>() / held).min(1.0);
-                for term in terms.iter_mut().filter(|term| entry.of.contains(&term.forms[0])) {
+                for term in terms
+                    .iter_mut()
+                    .filter(|term| entry.of.contains(&term.forms[0]))
+                {
                     term.stand_ins.push((option.clone(), worth));
                 }
             }
@@ -100,14 +125,20 @@ impl<'a> Plan<'a> {
 
     /// `number` is the source's.
     pub fn matches(&self, number: usize, source: &Source) -> Matches<'a> {
-        let (pages, strength) = (source.pages.pages() as usize, self.norms.strength(source.pages));
+        let (pages, strength) = (
+            source.pages.pages() as usize,
+            self.norms.strength(source.pages),
+        );
         let (mut scores, mut best, mut found) = (vec![0.0; pages], vec![0.0f32; pages], Vec::new());
         // A thesaurus phrase stands in for each of the terms that it replaces, and is scored once.
         let mut groups = BTreeMap::<&[String], Vec<(u32, f32)>>::new();
         for term in &self.terms {
             // A page scores the best of a term and its stand-ins, so each adds only what it gains.
             let (scores, best, share) = (&mut scores[..], &mut best[..pages], term.share);
-            let mut forms = term.forms.iter().map(|form| self.lookup.postings(number, form));
+            let mut forms = term
+                .forms
+                .iter()
+                .map(|form| self.lookup.postings(number, form));
             let own = forms.next().unwrap_or_default();
             if term.stand_ins.is_empty() {
                 found.push(own.scan(move |posting| {
@@ -120,12 +151,15 @@ impl<'a> Plan<'a> {
             }
             let kept = &mut *best;
             found.push(own.scan(move |posting| {
-                kept.get_mut(posting.page as usize).into_iter().for_each(|best| *best = strength(posting))
+                kept.get_mut(posting.page as usize)
+                    .into_iter()
+                    .for_each(|best| *best = strength(posting))
             }));
             found.extend(forms.map(|form| form.scan(|_| ())));
             for (group, worth) in &term.stand_ins {
-                for &(page, strength) in
-                    &*groups.entry(group).or_insert_with(|| self.weakest(group, number, strength))
+                for &(page, strength) in &*groups
+                    .entry(group)
+                    .or_insert_with(|| self.weakest(group, number, strength))
                 {
                     if let Some(best) = best.get_mut(page as usize) {
                         // The bits of numbers that are not negative are in the numbers' order.
@@ -133,24 +167,43 @@ impl<'a> Plan<'a> {
                     }
                 }
             }
-            scores.iter_mut().zip(best).for_each(|(score, best)| *score += share * std::mem::take(best));
+            scores
+                .iter_mut()
+                .zip(best)
+                .for_each(|(score, best)| *score += share * std::mem::take(best));
         }
-        Matches { scores, postings: found }
+        Matches {
+            scores,
+            postings: found,
+        }
     }
 
     /// For each page that has every term, the strength of its weakest.
-    fn weakest(&self, terms: &[String], number: usize, strength: impl Fn(Posting) -> f32) -> Vec<(u32, f32)> {
-        let mut lists: Vec<_> = terms.iter().map(|term| self.lookup.postings(number, term)).collect();
+    fn weakest(
+        &self,
+        terms: &[String],
+        number: usize,
+        strength: impl Fn(Posting) -> f32,
+    ) -> Vec<(u32, f32)> {
+        let mut lists: Vec<_> = terms
+            .iter()
+            .map(|term| self.lookup.postings(number, term))
+            .collect();
         lists.sort_unstable_by_key(|list| list.pages);
         let (mut lists, mut pages) = (lists.into_iter(), Vec::new());
-        lists.next().unwrap_or_default().scan(|posting| pages.push((posting.page, strength(posting))));
+        lists
+            .next()
+            .unwrap_or_default()
+            .scan(|posting| pages.push((posting.page, strength(posting))));
         while let Some(list) = lists.next().filter(|_| !pages.is_empty()) {
             let (mut both, mut rest) = (Vec::with_capacity(pages.len()), &pages[..]);
             list.scan(|posting| {
                 while let [(page, least), later @ ..] = rest
                     && *page <= posting.page
                 {
-                    both.extend((*page == posting.page).then(|| (*page, least.min(strength(posting)))));
+                    both.extend(
+                        (*page == posting.page).then(|| (*page, least.min(strength(posting)))),
+                    );
                     rest = later;
                 }
             });
@@ -168,8 +221,9 @@ impl Norms {
         let mut norms = [(1.0, 0.0); 8];
         for field in 0..FIELDS {
             let totals = sources.iter().map(|source| source.pages.totals()[field]);
-            let (words, pages) =
-                totals.fold((1.0, 1.0), |sum, total| (sum.0 + total.0 as f32, sum.1 + total.1 as f32));
+            let (words, pages) = totals.fold((1.0, 1.0), |sum, total| {
+                (sum.0 + total.0 as f32, sum.1 + total.1 as f32)
+            });
             let (penalty, scale) = (LENGTH_PENALTIES[field], SATURATION / FIELD_WEIGHTS[field]);
             norms[field] = ((1.0 - penalty) * scale, penalty * pages / words * scale);
         }
@@ -180,14 +234,19 @@ impl Norms {
     fn strength(&self, set: &PageSet) -> impl Fn(Posting) -> f32 + Copy {
         let (lengths, norms) = (set.lengths(), &self.0);
         move |posting: Posting| {
-            let Some(lengths) = lengths(posting.page) else { return 0.0 };
+            let Some(lengths) = lengths(posting.page) else {
+                return 0.0;
+            };
             let norm = |field: usize| {
                 norms[field].0 + norms[field].1 * f32::from(u16::from_le_bytes(lengths[field]))
             };
             // The sum is kept as a fraction, since division is the slow step.
             let (mut above, mut below) = (f32::from(posting.body()), norm(Field::Body as usize));
             for (field, count) in posting.others() {
-                (above, below) = (above * norm(field) + f32::from(count) * below, below * norm(field));
+                (above, below) = (
+                    above * norm(field) + f32::from(count) * below,
+                    below * norm(field),
+                );
             }
             above / (above + below)
         }

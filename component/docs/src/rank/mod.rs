@@ -62,13 +62,23 @@ impl Candidate {
     }
 
     fn score(&self) -> f32 {
-        self.features.iter().zip(FEATURES).map(|(value, (_, weight))| value * weight).sum()
+        self.features
+            .iter()
+            .zip(FEATURES)
+            .map(|(value, (_, weight))| value * weight)
+            .sum()
     }
 
     /// What each feature added to the score.
     pub fn explanation(&self) -> Vec<(String, f32)> {
-        let parts = self.features.iter().zip(FEATURES).filter(|(value, _)| **value != 0.0);
-        parts.map(|(value, (name, weight))| (name.into(), value * weight)).collect()
+        let parts = self
+            .features
+            .iter()
+            .zip(FEATURES)
+            .filter(|(value, _)| **value != 0.0);
+        parts
+            .map(|(value, (name, weight))| (name.into(), value * weight))
+            .collect()
     }
 }
 
@@ -83,11 +93,23 @@ pub struct Ranking {
 
 pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Ranking> {
     let texts = query.texts();
-    let lists = sources.iter().map(|source| source.pages.postings(&texts)).collect::<Result<Vec<_>>>()?;
-    let plan =
-        Plan::new(query, sources, Lookup { texts, by_source: lists.iter().map(Lists::each).collect() });
-    let matches: Vec<_> =
-        sources.iter().enumerate().map(|(number, source)| plan.matches(number, source)).collect();
+    let lists = sources
+        .iter()
+        .map(|source| source.pages.postings(&texts))
+        .collect::<Result<Vec<_>>>()?;
+    let plan = Plan::new(
+        query,
+        sources,
+        Lookup {
+            texts,
+            by_source: lists.iter().map(Lists::each).collect(),
+        },
+    );
+    let matches: Vec<_> = sources
+        .iter()
+        .enumerate()
+        .map(|(number, source)| plan.matches(number, source))
+        .collect();
     let unasked = !(query.areas() | wanted.areas);
     let is_in = |areas: u16, class: u16| f32::from(areas & unasked & class != 0);
 
@@ -98,7 +120,10 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
     });
     for entrants in [&mut entrants, &mut from_learn] {
         let meanings = read_each(entrants, sources, |_, set, pages| {
-            Ok(set.vectors(pages)?.map(|vector| vector.dot(&plan.vector)).collect())
+            Ok(set
+                .vectors(pages)?
+                .map(|vector| vector.dot(&plan.vector))
+                .collect())
         })?;
         for (entrant, meaning) in entrants.iter_mut().zip(meanings) {
             (entrant.meaning, entrant.score) = (meaning, entrant.score + early::MEANING * meaning);
@@ -112,11 +137,14 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
     let most = |of: fn(&Entrant) -> f32| entrants.iter().map(of).fold(f32::MIN, f32::max);
     let (best_keywords, best_score) = (most(|e| e.keywords).max(1e-6), most(|e| e.score));
     let cards = read_each(&entrants, sources, |_, set, pages| set.cards(pages))?;
-    let positions =
-        read_each(&entrants, sources, |number, set, pages| set.positions(pages, &matches[number].postings))?;
+    let positions = read_each(&entrants, sources, |number, set, pages| {
+        set.positions(pages, &matches[number].postings)
+    })?;
     let votes = link_votes(&entrants, &cards, best_score);
     let (mut candidates, mut best_section) = (Vec::new(), 0.0f32);
-    for (((entrant, card), cited), positions) in entrants.iter().zip(cards).zip(votes).zip(positions) {
+    for (((entrant, card), cited), positions) in
+        entrants.iter().zip(cards).zip(votes).zip(positions)
+    {
         let source = &sources[entrant.source];
         let text = in_text(&plan, positions, &card.section_starts);
         best_section = best_section.max(text.best_section);
@@ -130,7 +158,10 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
             is_in(entrant.areas, NICHE),
             is_in(entrant.areas, ASIDE),
             is_in(entrant.areas, Area::Hub.bit()),
-            source.places.get(entrant.page as usize).map_or(0.0, |&place| 4.0 / (4.0 + place as f32)),
+            source
+                .places
+                .get(entrant.page as usize)
+                .map_or(0.0, |&place| 4.0 / (4.0 + place as f32)),
         ];
         candidates.push(Candidate {
             source: entrant.source,
@@ -152,13 +183,20 @@ pub fn rank(query: &Query, sources: &[Source], wanted: &Wanted) -> Result<Rankin
         .any(|found| sources[found.source].is_private() && plan.known * found.features[2] >= 0.5);
     let is_off_topic = on_topic < 0.0 && !query.names_dotnet() && !is_ours;
     let is_strong = query.mended.is_empty()
-        && candidates.first().is_some_and(|first| plan.known * first.features[2] >= STRONG_SECTION);
+        && candidates
+            .first()
+            .is_some_and(|first| plan.known * first.features[2] >= STRONG_SECTION);
     let terms = plan
         .terms
         .into_iter()
         .flat_map(|term| term.forms.into_iter().map(move |form| (form, term.share)))
         .collect();
-    Ok(Ranking { candidates, terms, is_off_topic, is_strong })
+    Ok(Ranking {
+        candidates,
+        terms,
+        is_off_topic,
+        is_strong,
+    })
 }
 
 /// Something of each entrant's page, in their order, with one read a source. `read` is also given
@@ -169,21 +207,33 @@ fn read_each<T>(
     read: impl Fn(usize, &PageSet, &[u32]) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
     let mut pages = vec![Vec::new(); sources.len()];
-    entrants.iter().for_each(|entrant| pages[entrant.source].push(entrant.page));
+    entrants
+        .iter()
+        .for_each(|entrant| pages[entrant.source].push(entrant.page));
     let by_source = pages
         .iter()
         .enumerate()
         .map(|(number, pages)| Ok(read(number, sources[number].pages, pages)?.into_iter()));
     let mut by_source = by_source.collect::<Result<Vec<_>>>()?;
-    Ok(entrants.iter().filter_map(|entrant| by_source[entrant.source].next()).collect())
+    Ok(entrants
+        .iter()
+        .filter_map(|entrant| by_source[entrant.source].next())
+        .collect())
 }
 
 /// The length of the leading pages' mean vector, which is near 1 when they share a subject.
 fn agreement(entrants: &[Entrant], sources: &[Source]) -> Result<f32> {
-    let pages: usize = sources.iter().map(|source| source.pages.pages() as usize).sum();
-    let leaders = &entrants[..(pages / topic::PAGES_PER_LEADER).clamp(2, topic::LEADERS).min(entrants.len())];
+    let pages: usize = sources
+        .iter()
+        .map(|source| source.pages.pages() as usize)
+        .sum();
+    let leaders = &entrants[..(pages / topic::PAGES_PER_LEADER)
+        .clamp(2, topic::LEADERS)
+        .min(entrants.len())];
     let mut mean = Vector::default();
-    for vector in read_each(leaders, sources, |_, set, pages| Ok(set.vectors(pages)?.collect()))? {
+    for vector in read_each(leaders, sources, |_, set, pages| {
+        Ok(set.vectors(pages)?.collect())
+    })? {
         mean.add(&vector, 1.0 / leaders.len() as f32);
     }
     Ok(mean.dot(&mean).sqrt())
@@ -191,14 +241,20 @@ fn agreement(entrants: &[Entrant], sources: &[Source]) -> Result<f32> {
 
 /// For each finalist, the vote of the finalists that link to it.
 fn link_votes(entrants: &[Entrant], cards: &[Card], best_score: f32) -> Vec<f32> {
-    let votes: Vec<_> =
-        entrants.iter().map(|entrant| ((entrant.score - best_score) / VOTE_HEAT).exp()).collect();
+    let votes: Vec<_> = entrants
+        .iter()
+        .map(|entrant| ((entrant.score - best_score) / VOTE_HEAT).exp())
+        .collect();
     let total: f32 = votes.iter().sum();
     let vote_for = |to: &Entrant| {
         let links = |&from: &usize| {
             entrants[from].source == to.source && cards[from].links.binary_search(&to.page).is_ok()
         };
-        ((0..votes.len()).filter(links).fold(0.0, |sum, from| sum + votes[from]) / total).sqrt()
+        ((0..votes.len())
+            .filter(links)
+            .fold(0.0, |sum, from| sum + votes[from])
+            / total)
+            .sqrt()
     };
     entrants.iter().map(vote_for).collect()
 }
@@ -236,13 +292,14 @@ fn in_text(plan: &Plan, forms: Vec<Option<Vec<u32>>>, starts: &[u32]) -> InText 
         let mut rest = positions.as_slice();
         while let Some(&position) = rest.first().filter(|_| !starts.is_empty()) {
             let next = starts.partition_point(|&start| start <= position).max(1);
-            let count = starts
-                .get(next)
-                .map_or(rest.len(), |&end| rest.partition_point(|&position| position < end).max(1));
+            let count = starts.get(next).map_or(rest.len(), |&end| {
+                rest.partition_point(|&position| position < end).max(1)
+            });
             covers[next - 1] += term.share;
             // A term among a section's first words is in its heading.
             let is_heading = position.saturating_sub(starts[next - 1]) < 6;
-            counts[next - 1] += term.share * (count as f32 / (count as f32 + 2.0) + f32::from(is_heading));
+            counts[next - 1] +=
+                term.share * (count as f32 / (count as f32 + 2.0) + f32::from(is_heading));
             rest = &rest[count..];
         }
         if let Some((share, earlier)) = before {
@@ -253,8 +310,16 @@ fn in_text(plan: &Plan, forms: Vec<Option<Vec<u32>>>, starts: &[u32]) -> InText 
         before = Some((term.share, positions));
     }
     let best_section = covers.iter().copied().max_by(f32::total_cmp).unwrap_or(0.0);
-    let sections = covers.iter().zip(counts).map(|(cover, count)| cover + 0.4 * count).collect();
-    InText { sections, best_section, pairs: pairs / all_pairs }
+    let sections = covers
+        .iter()
+        .zip(counts)
+        .map(|(cover, count)| cover + 0.4 * count)
+        .collect();
+    InText {
+        sections,
+        best_section,
+        pairs: pairs / all_pairs,
+    }
 }
 
 /// How many of the positions in `first` have one of `second` at most `gap` after them.

@@ -23,30 +23,57 @@ pub fn pool(
     languages: u16,
     penalty: impl Fn(u16) -> f32,
 ) -> (Vec<Entrant>, Vec<Entrant>) {
-    let (mut entrants, mut from_learn, mut floor) = (Vec::with_capacity(2 * POOL), Vec::new(), f32::MIN);
+    let (mut entrants, mut from_learn, mut floor) =
+        (Vec::with_capacity(2 * POOL), Vec::new(), f32::MIN);
     for (number, (source, Matches { scores, .. })) in sources.iter().zip(matches).enumerate() {
-        for (run, areas) in source.ranges.iter().flat_map(|range| source.pages.by_area(range.clone())) {
-            let (penalty, scores) =
-                (penalty(areas), scores.get(run.start as usize..run.end as usize).unwrap_or_default());
+        for (run, areas) in source
+            .ranges
+            .iter()
+            .flat_map(|range| source.pages.by_area(range.clone()))
+        {
+            let (penalty, scores) = (
+                penalty(areas),
+                scores
+                    .get(run.start as usize..run.end as usize)
+                    .unwrap_or_default(),
+            );
             let entrant = |at: usize| {
                 let (page, keywords) = (run.start + at as u32, scores[at]);
-                Entrant { source: number, page, areas, keywords, meaning: 0.0, score: keywords + penalty }
+                Entrant {
+                    source: number,
+                    page,
+                    areas,
+                    keywords,
+                    meaning: 0.0,
+                    score: keywords + penalty,
+                }
             };
             if source.set.is_none() {
                 from_learn.extend((0..scores.len()).map(entrant));
                 continue;
             }
             for (window, start) in scores.chunks(WINDOW).zip((0..).step_by(WINDOW)) {
-                let mut above = above(window, if floor > penalty { floor - penalty } else { 0.0 });
+                let mut above = above(
+                    window,
+                    if floor > penalty {
+                        floor - penalty
+                    } else {
+                        0.0
+                    },
+                );
                 while above != 0 {
                     let entrant = entrant(start + above.trailing_zeros() as usize);
                     above &= above - 1;
-                    if languages == 0 || source.pages.stats(entrant.page).languages & languages != 0 {
+                    if languages == 0 || source.pages.stats(entrant.page).languages & languages != 0
+                    {
                         entrants.push(entrant);
                     }
                 }
                 if entrants.len() >= 2 * POOL {
-                    floor = entrants.select_nth_unstable_by(POOL - 1, best_first).1.score;
+                    floor = entrants
+                        .select_nth_unstable_by(POOL - 1, best_first)
+                        .1
+                        .score;
                     entrants.truncate(POOL);
                 }
             }
@@ -61,16 +88,25 @@ const WINDOW: usize = 32;
 /// A bit for each score that is above `floor`. Most windows have none, which SIMD finds quickly.
 #[inline(always)]
 fn above(window: &[f32], floor: f32) -> u32 {
-    let is_low = |whole: &[f32; WINDOW]| whole.iter().fold(true, |is_low, &score| is_low & (score <= floor));
+    let is_low = |whole: &[f32; WINDOW]| {
+        whole
+            .iter()
+            .fold(true, |is_low, &score| is_low & (score <= floor))
+    };
     match window.try_into() {
         Ok(whole) if is_low(whole) => 0,
         Ok(whole) => (0..WINDOW).fold(0, |bits, at| bits | u32::from(whole[at] > floor) << at),
-        Err(_) => window.iter().rev().fold(0, |bits, &score| bits << 1 | u32::from(score > floor)),
+        Err(_) => window
+            .iter()
+            .rev()
+            .fold(0, |bits, &score| bits << 1 | u32::from(score > floor)),
     }
 }
 
 pub fn best_first(a: &Entrant, b: &Entrant) -> std::cmp::Ordering {
-    b.score.total_cmp(&a.score).then_with(|| (a.source, a.page).cmp(&(b.source, b.page)))
+    b.score
+        .total_cmp(&a.score)
+        .then_with(|| (a.source, a.page).cmp(&(b.source, b.page)))
 }
 
 /// In no order.

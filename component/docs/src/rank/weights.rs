@@ -27,8 +27,10 @@ pub const NICHE: u16 = Area::Desktop.bit()
     | Area::Agents.bit()
     | Area::Blazor.bit()
     | Area::MachineLearning.bit();
-pub const ASIDE: u16 =
-    Area::Changes.bit() | Area::Diagnostics.bit() | Area::Specification.bit() | Area::Architecture.bit();
+pub const ASIDE: u16 = Area::Changes.bit()
+    | Area::Diagnostics.bit()
+    | Area::Specification.bit()
+    | Area::Architecture.bit();
 
 /// What choosing the pool and the finalists adds to BM25F.
 pub mod early {

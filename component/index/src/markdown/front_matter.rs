@@ -25,26 +25,43 @@ impl<'a> FrontMatter<'a> {
     fn lines(&self, key: &str) -> impl Iterator<Item = &'a str> {
         let mut lines = self.0.lines();
         let first = lines.find_map(|line| {
-            line.split_once(':').filter(|(name, _)| name.trim_end().eq_ignore_ascii_case(key))
+            line.split_once(':')
+                .filter(|(name, _)| name.trim_end().eq_ignore_ascii_case(key))
         });
         let under = lines.take_while(|line| line.starts_with([' ', '\t', '-']) || line.is_empty());
-        first.map(|(_, value)| value).into_iter().chain(under).map(str::trim)
+        first
+            .map(|(_, value)| value)
+            .into_iter()
+            .chain(under)
+            .map(str::trim)
     }
 
     pub fn text(&self, key: &str) -> Option<String> {
-        let lines: Vec<_> =
-            self.lines(key).filter(|line| !matches!(*line, "" | ">" | ">-" | "|" | "|-")).collect();
+        let lines: Vec<_> = self
+            .lines(key)
+            .filter(|line| !matches!(*line, "" | ">" | ">-" | "|" | "|-"))
+            .collect();
         Some(unquoted(&lines.join(" "))).filter(|text| !text.is_empty())
     }
 
     pub fn list(&self, key: &str) -> Vec<String> {
-        let items = self.lines(key).flat_map(|line| line.trim_matches(['-', '[', ']']).split(','));
-        items.map(|item| unquoted(item.trim())).filter(|item| !item.is_empty()).collect()
+        let items = self
+            .lines(key)
+            .flat_map(|line| line.trim_matches(['-', '[', ']']).split(','));
+        items
+            .map(|item| unquoted(item.trim()))
+            .filter(|item| !item.is_empty())
+            .collect()
     }
 }
 
 fn unquoted(value: &str) -> String {
     let within = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
     let single = || within('\'').map(|text| text.replace("''", "'"));
-    within('"').map(|text| text.replace("\\\"", "\"")).or_else(single).unwrap_or(value.into()).trim().into()
+    within('"')
+        .map(|text| text.replace("\\\"", "\""))
+        .or_else(single)
+        .unwrap_or(value.into())
+        .trim()
+        .into()
 }

@@ -21,7 +21,10 @@ pub struct Link {
 
 /// The edits that make links absolute and drop comments, and the ranges that are code or comments.
 /// `resolve` is given each link's target and text.
-pub fn link_edits(page: &str, mut resolve: impl FnMut(&str, &str) -> Link) -> (Vec<Edit>, Vec<Range<usize>>) {
+pub fn link_edits(
+    page: &str,
+    mut resolve: impl FnMut(&str, &str) -> Link,
+) -> (Vec<Edit>, Vec<Range<usize>>) {
     let (mut edits, mut literal, mut open) = (Vec::new(), Vec::new(), Vec::new());
     let mut edit = |range, text| edits.push(Edit { range, text });
     let events = super::parser(page).into_offset_iter();
@@ -32,25 +35,42 @@ pub fn link_edits(page: &str, mut resolve: impl FnMut(&str, &str) -> Link) -> (V
     let mut reached = 0;
     for (event, range) in events {
         match event {
-            Event::Start(Tag::Link { link_type, dest_url, .. }) => {
+            Event::Start(Tag::Link {
+                link_type,
+                dest_url,
+                ..
+            }) => {
                 reached = range.start + 1;
                 open.push((link_type, dest_url, reached));
                 continue;
             }
-            Event::Start(Tag::Image { link_type, dest_url, .. }) => {
+            Event::Start(Tag::Image {
+                link_type,
+                dest_url,
+                ..
+            }) => {
                 reached = range.start + 2;
                 open.push((link_type, dest_url, reached));
                 continue;
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
-                let Some((kind, target, start)) = open.pop() else { continue };
-                let text = if kind == LinkType::Autolink { "" } else { &page[start..reached.max(start)] };
-                if kind != LinkType::Email && (kind != LinkType::Autolink || target.starts_with("xref:")) {
+                let Some((kind, target, start)) = open.pop() else {
+                    continue;
+                };
+                let text = if kind == LinkType::Autolink {
+                    ""
+                } else {
+                    &page[start..reached.max(start)]
+                };
+                if kind != LinkType::Email
+                    && (kind != LinkType::Autolink || target.starts_with("xref:"))
+                {
                     let Link { url, title } = resolve(&target, text);
                     let (before, after) = match url {
-                        Some(url) => {
-                            (page[range.start..start].replace('<', "["), format!("]({})", escape(&url)))
-                        }
+                        Some(url) => (
+                            page[range.start..start].replace('<', "["),
+                            format!("]({})", escape(&url)),
+                        ),
                         None => Default::default(),
                     };
                     let end = range.end
@@ -73,11 +93,15 @@ pub fn link_edits(page: &str, mut resolve: impl FnMut(&str, &str) -> Link) -> (V
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
                 let pattern = regex!(r#"(?s)<!--.*?-->|\b(?:href|src)="([^"]*)"|<(xref:[^>\s]+)>"#);
                 for found in pattern.captures_iter(&page[range.clone()]) {
-                    let shifted =
-                        |part: regex_lite::Match| range.start + part.start()..range.start + part.end();
+                    let shifted = |part: regex_lite::Match| {
+                        range.start + part.start()..range.start + part.end()
+                    };
                     let whole = shifted(found.get(0).expect("a match has a group 0"));
                     if let Some(target) = found.get(1) {
-                        edit(shifted(target), resolve(target.as_str(), "").url.unwrap_or_default());
+                        edit(
+                            shifted(target),
+                            resolve(target.as_str(), "").url.unwrap_or_default(),
+                        );
                     } else if let Some(xref) = found.get(2) {
                         edit(whole, resolve(xref.as_str(), "").title);
                     } else {
@@ -94,7 +118,9 @@ pub fn link_edits(page: &str, mut resolve: impl FnMut(&str, &str) -> Link) -> (V
 }
 
 fn escape(url: &str) -> String {
-    url.replace(' ', "%20").replace('(', "%28").replace(')', "%29")
+    url.replace(' ', "%20")
+        .replace('(', "%28")
+        .replace(')', "%29")
 }
 
 /// Applies edits. Of two that overlap, the one that starts first, or else the longer, wins.

@@ -57,7 +57,14 @@ fn fence(line: &str) -> Option<(&str, &str)> {
 
 /// A code block whose fence is longer than any run of backticks in it.
 pub fn fenced(language: &str, code: &str) -> String {
-    let marks = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let marks = "`".repeat(
+        code.split(|c| c != '`')
+            .map(str::len)
+            .max()
+            .unwrap_or(0)
+            .max(2)
+            + 1,
+    );
     format!("{marks}{language}\n{}\n{marks}", code.trim_end())
 }
 
@@ -76,17 +83,32 @@ impl Heading {
         if !(1..=6).contains(&level) || !rest.starts_with([' ', '\t']) {
             return None;
         }
-        let own = rest.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once(" {#"));
-        let text = format!("{:.300}", plain(&format!("#{}", own.map_or(rest, |(text, _)| text))));
+        let own = rest
+            .trim_end()
+            .strip_suffix('}')
+            .and_then(|rest| rest.rsplit_once(" {#"));
+        let text = format!(
+            "{:.300}",
+            plain(&format!("#{}", own.map_or(rest, |(text, _)| text)))
+        );
         let anchor = own.map_or_else(|| slug(&text), |(_, anchor)| format!("{anchor:.300}"));
-        Some(Self { level, text, anchor })
+        Some(Self {
+            level,
+            text,
+            anchor,
+        })
     }
 }
 
 /// The anchor that Learn gives a heading.
 pub fn slug(heading: &str) -> String {
-    let kept = heading.trim().chars().filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
-    kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
+    let kept = heading
+        .trim()
+        .chars()
+        .filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    kept.flat_map(char::to_lowercase)
+        .map(|c| if c == ' ' { '-' } else { c })
+        .collect()
 }
 
 /// Markdown as text on one line.
@@ -96,7 +118,9 @@ pub fn plain(markdown: &str) -> String {
         match event {
             Event::Text(part) | Event::Code(part) => text.push_str(&part),
             // In these pages `List<T>` is likelier than a tag, and tags are in lower case.
-            Event::InlineHtml(tag) if tag[1..].starts_with(char::is_uppercase) => text.push_str(&tag),
+            Event::InlineHtml(tag) if tag[1..].starts_with(char::is_uppercase) => {
+                text.push_str(&tag)
+            }
             Event::End(TagEnd::Link | TagEnd::Strong | TagEnd::Emphasis) | Event::Start(_) => {}
             _ => text.push(' '),
         }
@@ -112,7 +136,11 @@ pub fn moniker_line(line: &str) -> Option<&str> {
 
 /// The usual name of a code block's language.
 pub fn language(label: &str) -> String {
-    let label = label.split([' ', ',', '{']).next().unwrap_or_default().to_lowercase();
+    let label = label
+        .split([' ', ',', '{'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     match label.trim_end_matches("-interactive") {
         "c#" | "cs" | "c-sharp" => "csharp",
         "f#" | "fs" | "fsx" => "fsharp",

@@ -18,8 +18,13 @@ struct Tidier {
 
 /// Rewrites the layout marks of a page whose includes and links are already resolved.
 pub fn tidy(page: &str) -> String {
-    let (mut tidier, mut fences) =
-        (Tidier { page: String::with_capacity(page.len()), ..Tidier::default() }, Fences::default());
+    let (mut tidier, mut fences) = (
+        Tidier {
+            page: String::with_capacity(page.len()),
+            ..Tidier::default()
+        },
+        Fences::default(),
+    );
     for line in page.lines().map(str::trim_end) {
         // A block that its author forgot to close ends with its zone.
         if matches!(line, ":::zone-end" | "::: zone-end")
@@ -70,7 +75,11 @@ impl Tidier {
         } else {
             return false;
         };
-        let start = self.page.strip_suffix('\n').and_then(|page| page.rfind('\n')).map_or(0, |at| at + 1);
+        let start = self
+            .page
+            .strip_suffix('\n')
+            .and_then(|page| page.rfind('\n'))
+            .map_or(0, |at| at + 1);
         let above = &self.page[start..];
         let is_title = above.starts_with(char::is_alphabetic)
             && (start == 0 || self.page[..start].ends_with("\n\n"))
@@ -85,7 +94,9 @@ impl Tidier {
         let text = line.trim_start_matches([' ', '\t', '>']);
         let margin = &line[..line.len() - text.len()];
         if let Some(directive) = text.strip_prefix(":::") {
-            return self.directive(directive.trim_start(), margin).map_or(line.into(), Into::into);
+            return self
+                .directive(directive.trim_start(), margin)
+                .map_or(line.into(), Into::into);
         }
         if text.starts_with('#') {
             return self.heading(line, text, margin);
@@ -100,7 +111,12 @@ impl Tidier {
             return format!("{margin}Video: {}", url.trim_end_matches(']')).into();
         } else if text.contains("[!") {
             let label = |found: &crate::Captures| {
-                format!("{}**{}{}:**", &found[1], found[2][..1].to_uppercase(), found[2][1..].to_lowercase())
+                format!(
+                    "{}**{}{}:**",
+                    &found[1],
+                    found[2][..1].to_uppercase(),
+                    found[2][1..].to_lowercase()
+                )
             };
             return regex!(r"(?i)(^|[^`])\[!(note|tip|important|warning|caution|information)\]")
                 .replace_all(line, label);
@@ -110,7 +126,8 @@ impl Tidier {
             return format!("{margin}**{text}:**").into();
         }
         if text.starts_with("<a ")
-            && let Some(found) = regex!(r#"^<a (?:name|id)="([^"]*)"\s*/?>\s*(?:</a>)?$"#).captures(text)
+            && let Some(found) =
+                regex!(r#"^<a (?:name|id)="([^"]*)"\s*/?>\s*(?:</a>)?$"#).captures(text)
         {
             self.anchor = Some(found[1].into());
             return "".into();
@@ -119,14 +136,22 @@ impl Tidier {
     }
 
     fn directive(&mut self, directive: &str, margin: &str) -> Option<String> {
-        let quoted = |after: &str| directive.split_once(after)?.1.split(['"', '\'']).nth(1).map(str::trim);
+        let quoted = |after: &str| {
+            directive
+                .split_once(after)?
+                .1
+                .split(['"', '\''])
+                .nth(1)
+                .map(str::trim)
+        };
         match directive.split([' ', ':']).next()? {
-            "moniker" if self.monikers.len() < 8 => {
-                self.monikers.push(quoted("range").unwrap_or_default().into())
-            }
+            "moniker" if self.monikers.len() < 8 => self
+                .monikers
+                .push(quoted("range").unwrap_or_default().into()),
             "moniker" | "moniker-end" => drop(self.monikers.pop()),
             "zone" => {
-                self.label = quoted("pivot").map(|pivot| format!("{margin}**Applies to: {pivot}**\n\n"));
+                self.label =
+                    quoted("pivot").map(|pivot| format!("{margin}**Applies to: {pivot}**\n\n"));
                 return Some(String::new());
             }
             "zone-end" | "row" | "row-end" | "column" | "column-end" | "image-end" | "" => {
@@ -156,7 +181,9 @@ impl Tidier {
             bare = regex!(r"<a (?:name|id)=[^>]*>|</a>").replace_all(line, "");
         }
         match self.anchor.take().map(|anchor| anchor.to_lowercase()) {
-            Some(anchor) if Heading::parse(&bare).is_some_and(|heading| heading.anchor != anchor) => {
+            Some(anchor)
+                if Heading::parse(&bare).is_some_and(|heading| heading.anchor != anchor) =>
+            {
                 format!("{} {{#{anchor}}}", bare.trim_end()).into()
             }
             _ => bare,

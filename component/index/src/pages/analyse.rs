@@ -63,7 +63,9 @@ impl Shard {
     /// Pages must come in the order of their [`urls::key`], within a shard and from one to the next.
     pub fn new(pages: impl IntoIterator<Item = Page>, dictionary: &[u8]) -> Self {
         let (mut shard, mut compressor) = (Self::default(), Compressor::new(dictionary));
-        pages.into_iter().for_each(|page| shard.add(page, &mut compressor));
+        pages
+            .into_iter()
+            .for_each(|page| shard.add(page, &mut compressor));
         shard
     }
 
@@ -82,20 +84,46 @@ impl Shard {
         self.close_postings();
         let areas = Area::of(&key, &page);
         let stats = std::mem::take(&mut self.stats);
-        let codes = sections.iter().flat_map(|section| text::diagnostic_codes(&section.heading)).collect();
+        let codes = sections
+            .iter()
+            .flat_map(|section| text::diagnostic_codes(&section.heading))
+            .collect();
         let (title, summary) = (page.title.clone(), std::mem::take(&mut page.summary));
-        let mut stored = file::encode(&Contents { title, summary, sections, len: markdown.len() as u32 });
+        let mut stored = file::encode(&Contents {
+            title,
+            summary,
+            sections,
+            len: markdown.len() as u32,
+        });
         let contents_len = stored.len() as u32;
         stored.extend(markdown.as_bytes());
-        let chunks = stored.chunks(CHUNK).map(|chunk| compressor.deflate(chunk)).collect();
-        self.pages.push(Analysed { page, stats, areas, codes, section_starts, chunks, contents_len, vector });
+        let chunks = stored
+            .chunks(CHUNK)
+            .map(|chunk| compressor.deflate(chunk))
+            .collect();
+        self.pages.push(Analysed {
+            page,
+            stats,
+            areas,
+            codes,
+            section_starts,
+            chunks,
+            contents_len,
+            vector,
+        });
     }
 
     fn vector(&self) -> Vector {
         let mut fields = [Vector::default(); FIELDS];
         for term in self.touched.iter().map(|&number| &self.terms[number]) {
-            let Some(vector) = term.row.map(Vector::from) else { continue };
-            for (field, count) in term.posting.others().chain([(Field::Body as usize, term.posting.body())]) {
+            let Some(vector) = term.row.map(Vector::from) else {
+                continue;
+            };
+            for (field, count) in term
+                .posting
+                .others()
+                .chain([(Field::Body as usize, term.posting.body())])
+            {
                 fields[field].add(&vector, f32::from(count).ln_1p());
             }
         }
@@ -106,7 +134,10 @@ impl Shard {
         let mut starts = Vec::new();
         let (mut in_heading, mut in_code) = (false, false);
         for (event, range) in markdown::parser(markdown).into_offset_iter() {
-            while sections.get(starts.len()).is_some_and(|next| next.start as usize <= range.start) {
+            while sections
+                .get(starts.len())
+                .is_some_and(|next| next.start as usize <= range.start)
+            {
                 starts.push(self.stats.words);
             }
             match event {
@@ -115,12 +146,15 @@ impl Shard {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))) => {
                     in_code = true;
                     let language = markdown::language(&label);
-                    self.stats.languages |=
-                        LANGUAGES.iter().position(|known| *known == language).map_or(0, |i| 1 << i);
+                    self.stats.languages |= LANGUAGES
+                        .iter()
+                        .position(|known| *known == language)
+                        .map_or(0, |i| 1 << i);
                 }
                 Event::End(TagEnd::CodeBlock) => in_code = false,
                 Event::Text(text)
-                    if text.starts_with("::: moniker") || text.starts_with(super::MISSING_SNIPPET) => {}
+                    if text.starts_with("::: moniker")
+                        || text.starts_with(super::MISSING_SNIPPET) => {}
                 Event::Text(text) | Event::Code(text) => {
                     if in_heading {
                         self.count(
@@ -134,8 +168,9 @@ impl Shard {
                     }
                 }
                 Event::Html(html) => {
-                    let between_tags =
-                        html.split('<').map(|piece| piece.split_once('>').map_or(piece, |p| p.1));
+                    let between_tags = html
+                        .split('<')
+                        .map(|piece| piece.split_once('>').map_or(piece, |p| p.1));
                     between_tags.for_each(|text| self.count(text, &[Field::Body]));
                 }
                 _ => {}
@@ -151,7 +186,8 @@ impl Shard {
             let number = self.spelling(word);
             let spelling = &mut self.spellings[number];
             spelling.pages += u32::from(std::mem::replace(&mut spelling.last_page, page) != page);
-            let (whole, parts, is_stop_word) = (spelling.whole, spelling.parts.len(), spelling.is_stop_word);
+            let (whole, parts, is_stop_word) =
+                (spelling.whole, spelling.parts.len(), spelling.is_stop_word);
             for &field in fields {
                 if is_stop_word && !matches!(field, Field::Title | Field::Headings) {
                     continue;
@@ -163,7 +199,11 @@ impl Shard {
                 }
                 let length = &mut self.stats.lengths[field as usize];
                 *length = length.saturating_add(u16::from(!is_stop_word));
-                self.stats.words += if field == Field::Body { parts.max(1) as u32 } else { 0 };
+                self.stats.words += if field == Field::Body {
+                    parts.max(1) as u32
+                } else {
+                    0
+                };
             }
         }
     }
@@ -174,18 +214,35 @@ impl Shard {
         }
         let folded = text::fold(word);
         let parts = text::parts(&folded, text::camel_breaks(word)).into_iter();
-        let parts = parts.filter(|part| !text::is_stop_word(part)).map(|part| self.term(part)).collect();
+        let parts = parts
+            .filter(|part| !text::is_stop_word(part))
+            .map(|part| self.term(part))
+            .collect();
         let (whole, is_stop_word) = (self.term(&folded), text::is_stop_word(&folded));
-        self.spellings.push(Spelling { whole, parts, is_stop_word, pages: 0, last_page: None });
-        self.spelling_numbers.insert(word.into(), self.spellings.len() - 1);
+        self.spellings.push(Spelling {
+            whole,
+            parts,
+            is_stop_word,
+            pages: 0,
+            last_page: None,
+        });
+        self.spelling_numbers
+            .insert(word.into(), self.spellings.len() - 1);
         self.spellings.len() - 1
     }
 
     fn term(&mut self, word: &str) -> usize {
-        *self.term_numbers.entry(text::stem(word)).or_insert_with_key(|text| {
-            self.terms.push(Term { text: text.clone(), row: vectors::row(text), ..Term::default() });
-            self.terms.len() - 1
-        })
+        *self
+            .term_numbers
+            .entry(text::stem(word))
+            .or_insert_with_key(|text| {
+                self.terms.push(Term {
+                    text: text.clone(),
+                    row: vectors::row(text),
+                    ..Term::default()
+                });
+                self.terms.len() - 1
+            })
     }
 
     fn occur(&mut self, number: usize, field: Field, offset: u32) {
@@ -195,7 +252,10 @@ impl Shard {
         }
         term.posting.count(field);
         if field == Field::Body {
-            varint::put(&mut term.gaps, self.stats.words + offset - term.last_position);
+            varint::put(
+                &mut term.gaps,
+                self.stats.words + offset - term.last_position,
+            );
             term.last_position = self.stats.words + offset;
         }
     }
@@ -216,11 +276,29 @@ fn sections(markdown: &str) -> Vec<Section> {
     for line in markdown.split_inclusive('\n') {
         if !fences.is_code(line) {
             let last = &sections[sections.len() - 1];
-            if let Some(Heading { level: 2.., text: heading, anchor }) = Heading::parse(line) {
-                let own_anchor = if anchor == markdown::slug(&heading) { String::new() } else { anchor };
-                sections.push(Section { start, heading, own_anchor, versions: last.versions.clone() });
+            if let Some(Heading {
+                level: 2..,
+                text: heading,
+                anchor,
+            }) = Heading::parse(line)
+            {
+                let own_anchor = if anchor == markdown::slug(&heading) {
+                    String::new()
+                } else {
+                    anchor
+                };
+                sections.push(Section {
+                    start,
+                    heading,
+                    own_anchor,
+                    versions: last.versions.clone(),
+                });
             } else if let Some(versions) = markdown::moniker_line(line) {
-                sections.push(Section { start, versions: versions.into(), ..last.clone() });
+                sections.push(Section {
+                    start,
+                    versions: versions.into(),
+                    ..last.clone()
+                });
             }
         }
         start += line.len() as u32;

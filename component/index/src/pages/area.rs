@@ -52,8 +52,12 @@ impl Area {
         }
         let title = page.title.to_lowercase();
         let is_hub = page.url.ends_with('/')
-            && ["documentation", " docs", "api browser"].iter().any(|word| title.contains(word));
-        let found = URL_PARTS.iter().filter(|(_, parts)| parts.iter().any(|part| key.contains(part)));
+            && ["documentation", " docs", "api browser"]
+                .iter()
+                .any(|word| title.contains(word));
+        let found = URL_PARTS
+            .iter()
+            .filter(|(_, parts)| parts.iter().any(|part| key.contains(part)));
         found
             .map(|(area, _)| *area)
             .chain(is_hub.then_some(Self::Hub))

@@ -162,7 +162,11 @@ impl Stats {
     fn write(&self, out: &mut Vec<u8>) {
         let numbers = self.lengths.iter().chain([&self.languages]);
         out.extend(numbers.flat_map(|number| number.to_le_bytes()));
-        out.extend([self.words, self.card_end].map(u32::to_le_bytes).as_flattened());
+        out.extend(
+            [self.words, self.card_end]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
     }
 
     #[inline]

@@ -61,7 +61,10 @@ impl Posting {
             let [headings, lead] = [HEADINGS, LEAD].map(|shift| (self.others >> shift) as u8);
             return out.push(SHORT | headings << 6 | lead << 5 | self.body());
         }
-        out.push(self.others().fold(0, |fields, (field, _)| fields | 1 << field));
+        out.push(
+            self.others()
+                .fold(0, |fields, (field, _)| fields | 1 << field),
+        );
         out.extend(self.others().map(|(_, count)| count));
         varint::put(out, self.positions);
     }
@@ -73,25 +76,45 @@ impl Posting {
         let fields = *bytes.split_off_first()?;
         // In the body alone, which is so common that a branch of its own lets the caller skip the other fields.
         if fields & 0xe0 == SHORT {
-            return Some(Self { page, others: 0, positions: u32::from(fields & 31) });
+            return Some(Self {
+                page,
+                others: 0,
+                positions: u32::from(fields & 31),
+            });
         } else if fields & SHORT != 0 {
-            let others = u64::from(fields >> 6 & 1) << HEADINGS | u64::from(fields >> 5 & 1) << LEAD;
-            return Some(Self { page, others, positions: u32::from(fields & 31) });
+            let others =
+                u64::from(fields >> 6 & 1) << HEADINGS | u64::from(fields >> 5 & 1) << LEAD;
+            return Some(Self {
+                page,
+                others,
+                positions: u32::from(fields & 31),
+            });
         }
         let (mut others, mut left) = (0, fields & 63);
         while left != 0 {
             others |= u64::from(*bytes.split_off_first()?) << (8 * left.trailing_zeros());
             left &= left - 1;
         }
-        Some(Self { page, others, positions: varint::take(bytes)? })
+        Some(Self {
+            page,
+            others,
+            positions: varint::take(bytes)?,
+        })
     }
 
     /// The low bits of each gap, and all the bits of the positions, in a body of this many words.
     #[inline(always)]
     fn shape(&self, words: u32) -> (u32, u32) {
-        let Some(mean) = words.checked_div(self.positions) else { return (0, 0) };
+        let Some(mean) = words.checked_div(self.positions) else {
+            return (0, 0);
+        };
         let low = (mean | 1).ilog2();
-        (low, self.positions.wrapping_mul(low + 1).wrapping_add(words >> low))
+        (
+            low,
+            self.positions
+                .wrapping_mul(low + 1)
+                .wrapping_add(words >> low),
+        )
     }
 }
 
@@ -110,7 +133,10 @@ impl Encoder {
     /// `gaps` are those between its positions, which are below `words`.
     pub fn add(&mut self, posting: &Posting, gaps: impl Iterator<Item = u32>, words: u32) {
         if self.pages > 0 && self.pages.is_multiple_of(BLOCK) {
-            varint::put(&mut self.postings, self.bits - std::mem::replace(&mut self.block_start, self.bits));
+            varint::put(
+                &mut self.postings,
+                self.bits - std::mem::replace(&mut self.block_start, self.bits),
+            );
         }
         varint::put(&mut self.postings, posting.page - self.last_page);
         posting.put_counts(&mut self.postings);
@@ -121,7 +147,9 @@ impl Encoder {
             // A zero for each step of the high part, a one, and the low bits.
             at += gap >> low;
             let code = (u64::from(gap & ((1 << low) - 1)) << 1 | 1) << (at % 8);
-            let bytes = self.positions[at as usize / 8..].iter_mut().zip(code.to_le_bytes());
+            let bytes = self.positions[at as usize / 8..]
+                .iter_mut()
+                .zip(code.to_le_bytes());
             bytes.for_each(|(byte, more)| *byte |= more);
             at += low + 1;
         }
@@ -182,13 +210,18 @@ impl<'a> Postings<'a> {
         while !bytes.is_empty() {
             marks.push(Mark { bytes, page, bit });
             for _ in 0..BLOCK {
-                let Some(posting) = Posting::take(&mut bytes, page) else { break };
+                let Some(posting) = Posting::take(&mut bytes, page) else {
+                    break;
+                };
                 page = posting.page;
                 visit(posting);
             }
             bit = bit.wrapping_add(varint::take(&mut bytes).unwrap_or(0));
         }
-        Scanned { marks, positions: self.positions }
+        Scanned {
+            marks,
+            positions: self.positions,
+        }
     }
 }
 
@@ -208,15 +241,26 @@ pub(super) struct Located {
 impl Scanned<'_> {
     /// `words` gives the length of a page's body.
     pub(super) fn locate(&self, page: u32, words: impl Fn(u32) -> u32) -> Option<Located> {
-        let mut mark = *self.marks.get(self.marks.partition_point(|mark| mark.page < page).max(1) - 1)?;
+        let mut mark = *self
+            .marks
+            .get(self.marks.partition_point(|mark| mark.page < page).max(1) - 1)?;
         loop {
-            let posting = Posting::take(&mut mark.bytes, mark.page).filter(|posting| posting.page <= page)?;
+            let posting =
+                Posting::take(&mut mark.bytes, mark.page).filter(|posting| posting.page <= page)?;
             let (low, size) = posting.shape(words(posting.page));
             if posting.page == page {
                 let start = mark.bit;
                 let len = size.saturating_add(start % 8).div_ceil(8);
-                let span = Span { start: self.positions.wrapping_add(start / 8), len };
-                return Some(Located { span, first_bit: start % 8, low, count: posting.positions });
+                let span = Span {
+                    start: self.positions.wrapping_add(start / 8),
+                    len,
+                };
+                return Some(Located {
+                    span,
+                    first_bit: start % 8,
+                    low,
+                    count: posting.positions,
+                });
             }
             (mark.page, mark.bit) = (posting.page, mark.bit.wrapping_add(size));
         }
@@ -229,7 +273,8 @@ impl Located {
         /// With up to 7 bits before them and 32 after, this many zeros fit in the 64 bits that are read.
         const ZEROS: u32 = 24;
         let count = self.count.min(self.span.len.saturating_mul(8)) as usize;
-        let (mut positions, mut at, mut position) = (Vec::with_capacity(count), self.first_bit, 0u32);
+        let (mut positions, mut at, mut position) =
+            (Vec::with_capacity(count), self.first_bit, 0u32);
         while positions.len() < count
             && let Some(window) = bytes.get(at as usize / 8..).and_then(<[u8]>::first_chunk)
         {
@@ -237,7 +282,8 @@ impl Located {
             let zeros = window.trailing_zeros().min(ZEROS);
             (at, position) = (at + zeros, position.wrapping_add(zeros << self.low));
             if zeros < ZEROS {
-                position = position.wrapping_add((window >> (zeros + 1)) as u32 & ((1 << self.low) - 1));
+                position =
+                    position.wrapping_add((window >> (zeros + 1)) as u32 & ((1 << self.low) - 1));
                 positions.push(position);
                 at += self.low + 1;
             }
@@ -257,7 +303,11 @@ mod tests {
     fn page() -> impl Strategy<Value = ([u8; 6], Vec<u32>, u32)> {
         let count = prop_oneof![8 => Just(0), 2 => Just(1), 1 => any::<u8>()];
         let gap = prop_oneof![20 => 0..4u32, 5 => 0..300u32, 1 => 0..900_000u32];
-        (prop::array::uniform(count), prop_oneof![vec(gap.clone(), 0..4), vec(gap, 0..400)], 1..500u32)
+        (
+            prop::array::uniform(count),
+            prop_oneof![vec(gap.clone(), 0..4), vec(gap, 0..400)],
+            1..500u32,
+        )
     }
 
     proptest! {

@@ -15,7 +15,12 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub(super) fn new(file: &'a Reader, dictionary: Span, card: &'a Card) -> Self {
-        Self { file, dictionary, card, open: None }
+        Self {
+            file,
+            dictionary,
+            card,
+            open: None,
+        }
     }
 
     fn bytes(&mut self, Range { start, end }: Range<usize>) -> Result<Vec<u8>> {
@@ -33,7 +38,11 @@ impl<'a> Text<'a> {
             };
             let wanted = start.saturating_sub(number * CHUNK)..CHUNK.min(end - number * CHUNK);
             let chunk = self.open.insert((number, inflater)).1.up_to(wanted.end);
-            bytes.extend_from_slice(chunk.and_then(|chunk| chunk.get(wanted)).ok_or(Error::Damaged)?);
+            bytes.extend_from_slice(
+                chunk
+                    .and_then(|chunk| chunk.get(wanted))
+                    .ok_or(Error::Damaged)?,
+            );
         }
         Ok(bytes)
     }

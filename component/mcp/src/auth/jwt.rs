@@ -53,12 +53,24 @@ impl Verifier {
             let token = UntrustedToken::new(token)
                 .map_err(|_| Denial::Invalid("it is neither an API key nor a JWT"))?;
             let fits = |key: &&Value| {
-                key["use"] != "enc" && token.header().key_id.as_deref().is_none_or(|id| key["kid"] == id)
+                key["use"] != "enc"
+                    && token
+                        .header()
+                        .key_id
+                        .as_deref()
+                        .is_none_or(|id| key["kid"] == id)
             };
-            let is_due = older(state.read_at, KEYS_LIFETIME) || !state.keys.iter().any(|key| fits(&key));
+            let is_due =
+                older(state.read_at, KEYS_LIFETIME) || !state.keys.iter().any(|key| fits(&key));
             if is_due && older(state.tried_at, REFRESH_PAUSE) {
                 match read_keys(jwt, platform) {
-                    Ok(keys) => *state = State { keys, read_at: Some(platform.ticks()), ..State::default() },
+                    Ok(keys) => {
+                        *state = State {
+                            keys,
+                            read_at: Some(platform.ticks()),
+                            ..State::default()
+                        }
+                    }
                     Err(fault) => state.fault = fault,
                 }
                 state.tried_at = Some(platform.ticks());
@@ -66,8 +78,15 @@ impl Verifier {
             if older(state.read_at, KEYS_GRACE) {
                 return Err(Denial::NoKeys(state.fault.clone()));
             }
-            let claims = state.keys.iter().filter(fits).find_map(|key| signed_claims(&token, key));
-            let confirmed = confirm(jwt, claims.ok_or(Denial::Invalid("no key of the issuer signed it"))?)?;
+            let claims = state
+                .keys
+                .iter()
+                .filter(fits)
+                .find_map(|key| signed_claims(&token, key));
+            let confirmed = confirm(
+                jwt,
+                claims.ok_or(Denial::Invalid("no key of the issuer signed it"))?,
+            )?;
             if state.confirmed.len() >= MAX_REMEMBERED {
                 state.confirmed.clear();
             }
@@ -92,9 +111,19 @@ fn signed_claims(token: &UntrustedToken, key: &Value) -> Option<Claims> {
     where
         A: Algorithm<VerifyingKey: for<'a, 'b> TryFrom<&'a JsonWebKey<'b>>>,
     {
-        Some(algorithm.validator(&key.try_into().ok()?).validate(token).ok()?.into_parts().1)
+        Some(
+            algorithm
+                .validator(&key.try_into().ok()?)
+                .validate(token)
+                .ok()?
+                .into_parts()
+                .1,
+        )
     }
-    if key["alg"].as_str().is_some_and(|named| named != token.algorithm()) {
+    if key["alg"]
+        .as_str()
+        .is_some_and(|named| named != token.algorithm())
+    {
         return None;
     }
     let key = serde_json::from_value(key.clone()).ok()?;
@@ -109,22 +138,41 @@ fn confirm(jwt: &Jwt, claims: Claims) -> Result<Confirmed, Denial> {
     let list = |name: &str| match &claims.custom[name] {
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         Value::String(text) if name == "aud" => vec![text.as_str()],
-        other => other.as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>(),
+        other => other
+            .as_str()
+            .unwrap_or_default()
+            .split_whitespace()
+            .collect::<Vec<_>>(),
     };
     if claims.custom["iss"] != jwt.issuer.as_str() {
         return Err(Denial::Invalid("it is from another issuer"));
-    } else if !list("aud").iter().any(|audience| jwt.audiences.iter().any(|ours| ours == audience)) {
+    } else if !list("aud")
+        .iter()
+        .any(|audience| jwt.audiences.iter().any(|ours| ours == audience))
+    {
         return Err(Denial::Invalid("it is meant for another audience"));
     }
-    let subject = ["sub", "client_id", "azp"].iter().find_map(|name| claims.custom[name].as_str());
-    let roles = ["roles", "scope", "scp"].into_iter().flat_map(list).map(Into::into).collect();
+    let subject = ["sub", "client_id", "azp"]
+        .iter()
+        .find_map(|name| claims.custom[name].as_str());
+    let roles = ["roles", "scope", "scp"]
+        .into_iter()
+        .flat_map(list)
+        .map(Into::into)
+        .collect();
     Ok(Confirmed {
         caller: Caller {
-            id: format!("jwt:{}", subject.ok_or(Denial::Invalid("it names no subject"))?),
+            id: format!(
+                "jwt:{}",
+                subject.ok_or(Denial::Invalid("it names no subject"))?
+            ),
             roles: Some(roles),
         },
         not_before: claims.not_before.map_or(0, |time| time.timestamp()),
-        expires: claims.expiration.ok_or(Denial::Invalid("it has no expiry"))?.timestamp(),
+        expires: claims
+            .expiration
+            .ok_or(Denial::Invalid("it has no expiry"))?
+            .timestamp(),
     })
 }
 
@@ -134,7 +182,9 @@ fn read_keys(jwt: &Jwt, platform: &dyn Platform) -> Result<Vec<Value>, String> {
             .header(crate::platform::EXPECT, expect)
             .body(Vec::new())
             .map_err(|error| error.to_string())?;
-        let reply = platform.send_one(request, Duration::from_secs(5)).map_err(|error| error.to_string())?;
+        let reply = platform
+            .send_one(request, Duration::from_secs(5))
+            .map_err(|error| error.to_string())?;
         // Our host stands in for a failing provider with its last reply, which must not restart the grace.
         if crate::platform::header(&reply, crate::platform::CACHED)
             .parse()
@@ -142,25 +192,33 @@ fn read_keys(jwt: &Jwt, platform: &dyn Platform) -> Result<Vec<Value>, String> {
         {
             return Err("it has been failing for hours".into());
         }
-        let json = serde_json::from_slice::<Value>(reply.body()).ok().filter(|_| reply.status().is_success());
+        let json = serde_json::from_slice::<Value>(reply.body())
+            .ok()
+            .filter(|_| reply.status().is_success());
         json.ok_or_else(|| format!("it answered {} without the expected JSON", reply.status()))
     };
     let url = match &jwt.jwks_url {
         Some(url) => url.clone(),
         None => {
             let found = get(
-                &format!("{}/.well-known/openid-configuration", jwt.issuer.trim_end_matches('/')),
+                &format!(
+                    "{}/.well-known/openid-configuration",
+                    jwt.issuer.trim_end_matches('/')
+                ),
                 "jwks_uri",
             )?;
             let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
-            let url = found["jwks_uri"]
-                .as_str()
-                .filter(|url| found["issuer"] == jwt.issuer.as_str() && origin(url) == origin(&jwt.issuer));
+            let url = found["jwks_uri"].as_str().filter(|url| {
+                found["issuer"] == jwt.issuer.as_str() && origin(url) == origin(&jwt.issuer)
+            });
             url.ok_or(
                 "discovery names another issuer, or keys on another origin; check `issuer` or set `jwks_url`",
             )?
             .into()
         }
     };
-    get(&url, "\"keys\"")?["keys"].as_array().cloned().ok_or_else(|| "the reply lists no keys".into())
+    get(&url, "\"keys\"")?["keys"]
+        .as_array()
+        .cloned()
+        .ok_or_else(|| "the reply lists no keys".into())
 }

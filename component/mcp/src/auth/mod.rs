@@ -16,16 +16,26 @@ pub struct Caller {
 
 impl Caller {
     pub fn owner() -> Self {
-        Self { id: "local".into(), roles: None }
+        Self {
+            id: "local".into(),
+            roles: None,
+        }
     }
 
     pub fn anonymous(address: &str) -> Self {
-        Self { id: format!("anonymous:{address}"), roles: Some(Vec::new()) }
+        Self {
+            id: format!("anonymous:{address}"),
+            roles: Some(Vec::new()),
+        }
     }
 
     /// Whether the caller may use something that is open to `roles`, or to all if there are none.
     pub fn has_any(&self, roles: &[String]) -> bool {
-        roles.is_empty() || self.roles.as_ref().is_none_or(|own| roles.iter().any(|role| own.contains(role)))
+        roles.is_empty()
+            || self
+                .roles
+                .as_ref()
+                .is_none_or(|own| roles.iter().any(|role| own.contains(role)))
     }
 
     pub(crate) fn has_token(&self) -> bool {
@@ -55,15 +65,26 @@ impl Authenticator {
         request: &Request,
         platform: &dyn Platform,
     ) -> Result<Caller, Denial> {
-        let token = match request.header("authorization").map(|value| value.split_once(' ')) {
+        let token = match request
+            .header("authorization")
+            .map(|value| value.split_once(' '))
+        {
             Some(Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => token.trim(),
             Some(_) => return Err(Denial::Malformed),
             None => request.header("x-api-key").ok_or(Denial::Absent)?,
         };
         // Digests are compared, so the time taken tells nothing of a key.
         let digest = crate::digest(token.as_bytes());
-        match (auth.keys.iter().find(|key| key.hash.eq_ignore_ascii_case(&digest)), &auth.jwt) {
-            (Some(key), _) => Ok(Caller { id: format!("key:{}", key.name), roles: Some(key.roles.clone()) }),
+        match (
+            auth.keys
+                .iter()
+                .find(|key| key.hash.eq_ignore_ascii_case(&digest)),
+            &auth.jwt,
+        ) {
+            (Some(key), _) => Ok(Caller {
+                id: format!("key:{}", key.name),
+                roles: Some(key.roles.clone()),
+            }),
             (None, Some(jwt)) => self.0.verify(jwt, token, digest, platform),
             (None, None) => Err(Denial::Invalid("it is not a known API key")),
         }

@@ -23,7 +23,9 @@ pub enum Error {
     AlteredPolicy,
     #[error("the key is not an Ed25519 {0} key from `dotnet-docs catalog keygen`")]
     BadKey(&'static str),
-    #[error("the catalog has format version {0} and this program reads {FORMAT}; update dotnet-docs")]
+    #[error(
+        "the catalog has format version {0} and this program reads {FORMAT}; update dotnet-docs"
+    )]
     Format(u32),
     #[error("the tool `{0}` cannot be served: {1}")]
     Unservable(String, String),
@@ -96,7 +98,13 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn new(place: Place, name: &str) -> Self {
-        Self { place, name: name.into(), separator: None, deep: false, json: false }
+        Self {
+            place,
+            name: name.into(),
+            separator: None,
+            deep: false,
+            json: false,
+        }
     }
 }
 
@@ -127,7 +135,13 @@ pub struct Published {
 
 impl Published {
     pub fn new(name: &str, tools: Vec<Value>, seal: Option<Seal>) -> Self {
-        Self { format: FORMAT, name: name.into(), list_changed: false, tools, seal }
+        Self {
+            format: FORMAT,
+            name: name.into(),
+            list_changed: false,
+            tools,
+            seal,
+        }
     }
 }
 
@@ -141,7 +155,9 @@ pub fn is_reserved_header(name: &str) -> bool {
         "tracestate", "forwarded", "x-http-method-override",
     ];
     reserved.contains(&name.as_str())
-        || ["proxy-", "x-forwarded-", "x-dotnet-docs-"].iter().any(|start| name.starts_with(start))
+        || ["proxy-", "x-forwarded-", "x-dotnet-docs-"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }
 
 pub fn name_of(definition: &Value) -> &str {
@@ -150,8 +166,18 @@ pub fn name_of(definition: &Value) -> &str {
 
 impl Catalog {
     pub fn of_built_in(tools: Vec<Value>) -> Self {
-        let routes = tools.iter().map(|tool| (name_of(tool).into(), Route::default())).collect();
-        Self { format: FORMAT, tools, routes, component: None, salt: String::new(), seal: None }
+        let routes = tools
+            .iter()
+            .map(|tool| (name_of(tool).into(), Route::default()))
+            .collect();
+        Self {
+            format: FORMAT,
+            tools,
+            routes,
+            component: None,
+            salt: String::new(),
+            seal: None,
+        }
     }
 
     pub fn operations(&self) -> impl Iterator<Item = &Operation> {
@@ -160,23 +186,38 @@ impl Catalog {
 
     /// Finds the mistakes of a hand edit before they are signed. `built_in` are the documentation tools.
     pub fn check(&self, built_in: &[Value]) -> Result<(), Error> {
-        if let Some(name) = self
-            .routes
-            .keys()
-            .find(|name| self.tools.iter().filter(|tool| name_of(tool) == *name).count() != 1)
-        {
-            return Err(Error::Unservable(name.clone(), "a route needs exactly one entry in `tools`".into()));
+        if let Some(name) = self.routes.keys().find(|name| {
+            self.tools
+                .iter()
+                .filter(|tool| name_of(tool) == *name)
+                .count()
+                != 1
+        }) {
+            return Err(Error::Unservable(
+                name.clone(),
+                "a route needs exactly one entry in `tools`".into(),
+            ));
         }
         self.tools.iter().try_for_each(|tool| {
-            self.check_tool(tool, built_in).map_err(|reason| Error::Unservable(name_of(tool).into(), reason))
+            self.check_tool(tool, built_in)
+                .map_err(|reason| Error::Unservable(name_of(tool).into(), reason))
         })
     }
 
     fn check_tool(&self, tool: &Value, built_in: &[Value]) -> Result<(), String> {
         let (name, schema) = (name_of(tool), &tool["inputSchema"]);
-        let require = |holds: bool, otherwise: &str| if holds { Ok(()) } else { Err(otherwise.to_owned()) };
+        let require = |holds: bool, otherwise: &str| {
+            if holds {
+                Ok(())
+            } else {
+                Err(otherwise.to_owned())
+            }
+        };
         let route = self.routes.get(name).ok_or("it has no entry in `routes`")?;
-        require(schema["type"] == "object", "its `inputSchema` must have the type `object`")?;
+        require(
+            schema["type"] == "object",
+            "its `inputSchema` must have the type `object`",
+        )?;
         crate::validate::compile(schema)?;
         let Some(operation) = &route.http else {
             return require(
@@ -193,13 +234,25 @@ impl Catalog {
             url::Url::parse(&operation.base_url).is_ok_and(is_plain),
             "its `base_url` must be http or https, with no credentials or query",
         )?;
-        require(operation.path.starts_with('/'), "its `path` must start with a slash")?;
-        require(operation.method.parse::<http::Method>().is_ok(), "its `method` is not an HTTP method")?;
-        let sets_reserved =
-            |parameter: &Parameter| parameter.place == Place::Header && is_reserved_header(&parameter.name);
-        require(!operation.arguments.values().any(sets_reserved), "an argument sets a reserved header")?;
-        let mut arguments =
-            schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
+        require(
+            operation.path.starts_with('/'),
+            "its `path` must start with a slash",
+        )?;
+        require(
+            operation.method.parse::<http::Method>().is_ok(),
+            "its `method` is not an HTTP method",
+        )?;
+        let sets_reserved = |parameter: &Parameter| {
+            parameter.place == Place::Header && is_reserved_header(&parameter.name)
+        };
+        require(
+            !operation.arguments.values().any(sets_reserved),
+            "an argument sets a reserved header",
+        )?;
+        let mut arguments = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.keys());
         require(
             arguments.all(|name| operation.arguments.contains_key(name)),
             "an argument in its schema is missing from its route",

@@ -32,11 +32,17 @@ fn digest_of(value: &Value) -> String {
 }
 
 fn key_bytes(text: &str, prefix: &str) -> Option<[u8; 32]> {
-    BASE64_STANDARD.decode(text.trim().strip_prefix(prefix)?).ok()?.try_into().ok()
+    BASE64_STANDARD
+        .decode(text.trim().strip_prefix(prefix)?)
+        .ok()?
+        .try_into()
+        .ok()
 }
 
 fn signing_key(text: &str) -> Result<SigningKey, Error> {
-    Ok(SigningKey::from_bytes(&key_bytes(text, SECRET_PREFIX).ok_or(Error::BadKey("secret"))?))
+    Ok(SigningKey::from_bytes(
+        &key_bytes(text, SECRET_PREFIX).ok_or(Error::BadKey("secret"))?,
+    ))
 }
 
 /// The text of the secret key made from 32 random bytes, and of its public key.
@@ -50,7 +56,9 @@ pub fn key_pair(seed: [u8; 32]) -> (String, String) {
 
 impl Seal {
     fn manifest(&self) -> String {
-        canonical(&json!({ "dotnet-docs-catalog": FORMAT, "policy": self.policy, "tools": self.tools }))
+        canonical(
+            &json!({ "dotnet-docs-catalog": FORMAT, "policy": self.policy, "tools": self.tools }),
+        )
     }
 
     /// Identifies the catalog in audit records.
@@ -60,14 +68,22 @@ impl Seal {
 
     /// Checks that the key signed this seal, and that the seal covers each of `tools`.
     pub fn verify(&self, public_key: &str, tools: &[Value]) -> Result<(), Error> {
-        let key =
-            key_bytes(public_key, PUBLIC_PREFIX).and_then(|bytes| VerifyingKey::from_bytes(&bytes).ok());
+        let key = key_bytes(public_key, PUBLIC_PREFIX)
+            .and_then(|bytes| VerifyingKey::from_bytes(&bytes).ok());
         let key = key.ok_or(Error::BadKey("public"))?;
-        let signature =
-            BASE64_STANDARD.decode(&self.signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
-        key.verify_strict(self.manifest().as_bytes(), &signature.ok_or(Error::BadSignature)?)
-            .map_err(|_| Error::BadSignature)?;
-        match tools.iter().find(|tool| self.tools.binary_search(&digest_of(tool)).is_err()) {
+        let signature = BASE64_STANDARD
+            .decode(&self.signature)
+            .ok()
+            .and_then(|bytes| Signature::from_slice(&bytes).ok());
+        key.verify_strict(
+            self.manifest().as_bytes(),
+            &signature.ok_or(Error::BadSignature)?,
+        )
+        .map_err(|_| Error::BadSignature)?;
+        match tools
+            .iter()
+            .find(|tool| self.tools.binary_search(&digest_of(tool)).is_err())
+        {
             Some(tool) => Err(Error::AlteredTool(name_of(tool).into())),
             None => Ok(()),
         }
@@ -80,7 +96,12 @@ impl Published {
     }
 }
 
-fn sealed(format: u32, seal: Option<&Seal>, tools: &[Value], public_key: &str) -> Result<Seal, Error> {
+fn sealed(
+    format: u32,
+    seal: Option<&Seal>,
+    tools: &[Value],
+    public_key: &str,
+) -> Result<Seal, Error> {
     if format != FORMAT {
         return Err(Error::Format(format));
     }
@@ -104,14 +125,21 @@ impl Catalog {
             signature: String::new(),
         };
         seal.tools.sort();
-        seal.signature =
-            BASE64_STANDARD.encode(signing_key(secret_key)?.sign(seal.manifest().as_bytes()).to_bytes());
+        seal.signature = BASE64_STANDARD.encode(
+            signing_key(secret_key)?
+                .sign(seal.manifest().as_bytes())
+                .to_bytes(),
+        );
         self.seal = Some(seal);
         Ok(())
     }
 
     pub fn verify(&self, public_key: &str) -> Result<Seal, Error> {
         let seal = sealed(self.format, self.seal.as_ref(), &self.tools, public_key)?;
-        if seal.policy == self.policy() { Ok(seal) } else { Err(Error::AlteredPolicy) }
+        if seal.policy == self.policy() {
+            Ok(seal)
+        } else {
+            Err(Error::AlteredPolicy)
+        }
     }
 }

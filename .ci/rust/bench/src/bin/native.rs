@@ -10,12 +10,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, data, queries] = &std::env::args_os().map(PathBuf::from).collect::<Vec<_>>()[..] else {
         return Err("usage: native DATA_DIR QUERIES.jsonl".into());
     };
-    let (manifest, mut sets): (Value, _) =
-        (serde_json::from_slice(&std::fs::read(data.join("library.json"))?)?, Vec::new());
+    let (manifest, mut sets): (Value, _) = (
+        serde_json::from_slice(&std::fs::read(data.join("library.json"))?)?,
+        Vec::new(),
+    );
     for stored in manifest["sets"].as_array().into_iter().flatten() {
         sets.push((
             serde_json::from_value(stored.clone())?,
-            std::fs::read(data.join("sets").join(stored["file"].as_str().unwrap_or_default()))?,
+            std::fs::read(
+                data.join("sets")
+                    .join(stored["file"].as_str().unwrap_or_default()),
+            )?,
         ));
     }
     let platform = Rc::new(bench::Canned::default());

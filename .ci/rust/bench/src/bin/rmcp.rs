@@ -15,15 +15,22 @@ impl ServerHandler for Peer {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let schema = serde_json::Map::from_iter([("type".into(), "object".into())]);
-        Ok(ListToolsResult::with_all_items(vec![Tool::new("nothing", "Does nothing.", schema)]))
+        Ok(ListToolsResult::with_all_items(vec![Tool::new(
+            "nothing",
+            "Does nothing.",
+            schema,
+        )]))
     }
 }
 
 #[tokio::main]
 async fn main() -> std::io::Result<()> {
-    let config =
-        StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    let service = StreamableHttpService::new(|| Ok(Peer), NeverSessionManager::default().into(), config);
-    let listener = tokio::net::TcpListener::bind(std::env::args().nth(1).unwrap_or_default()).await?;
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let service =
+        StreamableHttpService::new(|| Ok(Peer), NeverSessionManager::default().into(), config);
+    let listener =
+        tokio::net::TcpListener::bind(std::env::args().nth(1).unwrap_or_default()).await?;
     axum::serve(listener, axum::Router::new().nest_service("/mcp", service)).await
 }
