@@ -202,6 +202,7 @@ impl Config {
             .collect();
         let settings = Settings {
             docs: settings::Docs {
+                own_names: settings::OwnNames::default(),
                 offline: options.offline == Some(true),
                 learn_url: url(&options.learn_url)?,
                 project: None,

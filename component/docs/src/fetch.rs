@@ -136,6 +136,14 @@ impl Call<'_> {
         if let Some((document, _)) = local.take_if(|(_, is_current)| *is_current && is_english) {
             return Ok(document);
         }
+        let is_private_api = api::id_in(&urls::key(url.as_str()), &self.library)
+            .is_some_and(|slug| !self.may_send_slug(&slug));
+        if is_private_api && self.may_ask_learn {
+            let reason = "it is not in the library, and was not asked of Microsoft Learn, since it names something private";
+            return self
+                .api_document(url, target)
+                .ok_or_else(|| missing(reason));
+        }
         let wait = if local.is_some() {
             learn::SHORT_WAIT
         } else {

@@ -5,6 +5,7 @@ mod fetch;
 mod learn;
 mod library;
 mod paging;
+mod privacy;
 mod query;
 mod rank;
 mod samples;

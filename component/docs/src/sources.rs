@@ -2,8 +2,9 @@
 
 use crate::learn::{self, Hits};
 use crate::library::provenance;
+use crate::privacy;
 use crate::query::intent::Upgrade;
-use crate::query::{Query, Vocabulary, privacy};
+use crate::query::{self, Query, Vocabulary};
 use crate::rank::{self, Ranking, Source, Wanted};
 use crate::scope::Scope;
 use crate::version::{self, Family};
@@ -185,7 +186,7 @@ impl Call<'_> {
             } else {
                 learn::FULL_WAIT
             };
-            let asked = self.words_for_learn(typed, &query, upgrade.as_ref(), &locale, &mut notes);
+            let asked = self.words_for_learn(typed, upgrade.as_ref(), &locale, &mut notes);
             match asked.map(|words| self.docs.learn.search(&words, &scope, &locale, top, wait)) {
                 Some(Ok(found)) => {
                     let found = hits.get_or_init(|| found);
@@ -221,27 +222,42 @@ impl Call<'_> {
         })
     }
 
+    pub(crate) fn knowledge(&self) -> privacy::Machine<'_> {
+        privacy::Machine {
+            library: &self.library,
+            own_names: &self.docs.settings.own_names,
+        }
+    }
+
+    pub(crate) fn public_words(&self, text: &str, locale: &str) -> Vec<String> {
+        privacy::public_words(text, locale, &self.knowledge())
+    }
+
     /// What to ask Learn, unless nothing may or can be asked.
     fn words_for_learn(
         &self,
         typed: &str,
-        understood: &Query,
         upgrade: Option<&Upgrade>,
         locale: &str,
         notes: &mut Vec<String>,
     ) -> Option<String> {
-        let scrubbed = privacy::scrub(typed);
+        let public_words = self.public_words(query::intent::without_build_noise(typed), locale);
+        let is_useful = |word: &String| {
+            word.contains(char::is_alphabetic) && !query::is_filler(&word.to_lowercase())
+        };
+        let is_whole = public_words.iter().eq(typed.split_whitespace());
+        if !is_whole && !public_words.iter().any(is_useful) {
+            notes.push("The query was not sent to Microsoft Learn, since none of its keywords is known to be public. Name the product or the API, or pass `locale` for another language.".into());
+            return None;
+        }
+        let sendable = public_words.join(" ");
         let public = self
             .library
             .pages()
             .filter(|(set, _)| !set.private)
             .map(|(_, pages)| pages);
-        let query = Query::understand(&scrubbed, &Vocabulary(public.collect()));
-        if privacy::names_private(&scrubbed, understood, &self.library) {
-            notes.push("The query may name something that only a private set has, so it was not sent to Microsoft Learn.".into());
-            return None;
-        }
-        let mut words = learn::wording(&scrubbed, &query, locale == learn::ENGLISH);
+        let query = Query::understand(&sendable, &Vocabulary(public.collect()));
+        let mut words = learn::wording(&sendable, &query, locale == learn::ENGLISH);
         if let Some(upgrade) = upgrade {
             words += " breaking changes migrate";
             upgrade

@@ -29,8 +29,43 @@ pub struct Docs {
     /// A mirror of Learn, which is then the only documentation site contacted.
     pub learn_url: Option<String>,
     pub project: Option<Project>,
+    pub own_names: OwnNames,
     /// For a private set, the roles that may read it. Every caller may read a set that is not named.
     pub set_roles: BTreeMap<String, Vec<String>>,
+}
+
+/// The names that the user's project declares or references.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct OwnNames {
+    /// Each name's key, between spaces. One string is far quicker for an instance to read than a list.
+    keys: String,
+    /// Some of the project could not be read, so it may have other names.
+    pub is_partial: bool,
+}
+
+impl OwnNames {
+    /// A list of these keys.
+    pub fn new(keys: impl IntoIterator<Item = String>, is_partial: bool) -> Self {
+        let keys: Vec<_> = keys.into_iter().collect();
+        Self {
+            keys: format!(" {} ", keys.join(" ")),
+            is_partial,
+        }
+    }
+
+    /// A name without case or punctuation, so that `Harbor.Billing` and `harbor-billing` are one.
+    pub fn key(name: &str) -> String {
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect()
+    }
+
+    /// Whether the project has this name, however it is written.
+    pub fn contains(&self, name: &str) -> bool {
+        self.keys.contains(&format!(" {} ", Self::key(name)))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -130,6 +130,15 @@ impl Shelf {
         (state.settings.docs.project, state.packages, state.snapshot) = (project, packages, None);
     }
 
+    /// Instances are kept unless the names have changed.
+    pub fn set_own_names(&self, names: mcp::settings::OwnNames) {
+        let mut state = lock(&self.state);
+        if state.settings.docs.own_names != names {
+            state.settings.docs.own_names = names;
+            state.snapshot = None;
+        }
+    }
+
     pub fn snapshot(&self) -> Arc<Snapshot> {
         let stamp = || {
             self.store

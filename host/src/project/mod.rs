@@ -1,5 +1,6 @@
 //! Keeps the shelf told of the user's project: its versions, and the API of its restored packages.
 
+mod names;
 mod read;
 
 pub use read::Solution;
@@ -12,7 +13,7 @@ use anyhow::{Context, Result};
 use index::manifest::Set;
 use index::version::Version;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::watch;
 
@@ -22,6 +23,8 @@ pub struct Project {
     path: PathBuf,
     /// Where packages' sets are kept. They are outside the library, so no other project sees them.
     cache: PathBuf,
+    /// `None` when offline, since nothing is sent that names could be kept out of.
+    names: Option<Mutex<names::NameScanner>>,
 }
 
 impl Project {
@@ -40,6 +43,7 @@ impl Project {
         Ok(path.map(|path| Self {
             path,
             cache: config.data_dir.join("packages"),
+            names: (!config.settings.docs.offline).then(Mutex::default),
         }))
     }
 
@@ -57,8 +61,9 @@ impl Project {
 
     /// Tells the shelf of the project, and calls `on_read`, before any package is indexed. Then, if
     /// `index`, does so again with the packages that had not been indexed before.
-    pub fn load(&self, shelf: &Shelf, index: bool, on_read: impl FnOnce()) -> Vec<PathBuf> {
+    pub fn load(&self, shelf: &Shelf, index: bool, on_read: impl FnOnce()) -> Solution {
         let solution = self.solution();
+        self.scan_names(&solution, shelf);
         let project = (!solution.frameworks.is_empty()).then(|| mcp::settings::Project {
             name: self
                 .path
@@ -104,7 +109,14 @@ impl Project {
         if index && !is_complete {
             publish(true);
         }
-        solution.inputs
+        solution
+    }
+
+    fn scan_names(&self, solution: &Solution, shelf: &Shelf) {
+        if let Some(scanner) = &self.names {
+            let names = crate::lock(scanner).scan(&solution.projects, solution.packages.keys());
+            shelf.set_own_names(names);
+        }
     }
 
     /// A package's set. Until it is indexed it is an empty one, which still keeps its name off the network.
@@ -171,9 +183,10 @@ impl Project {
             let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
             loop {
                 let start = Some(std::time::SystemTime::now());
-                let inputs = self.load(&shelf, true, || {
+                let solution = self.load(&shelf, true, || {
                     is_read.send_modify(|is_read| *is_read = true)
                 });
+                let inputs = &solution.inputs;
                 let times: Vec<_> = inputs.iter().map(|path| modified(path)).collect();
                 let changed_meanwhile = times
                     .iter()
@@ -185,6 +198,7 @@ impl Project {
                         .map(|path| modified(path))
                         .eq(times.iter().copied())
                 {
+                    self.scan_names(&solution, &shelf);
                     std::thread::sleep(CHECK_EVERY);
                 }
             }

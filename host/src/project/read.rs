@@ -16,6 +16,8 @@ const MAX_ENTRIES: usize = 20_000;
 
 #[derive(Default)]
 pub struct Solution {
+    /// The project files.
+    pub projects: Vec<PathBuf>,
     pub frameworks: Vec<String>,
     /// By id in lower case.
     pub packages: BTreeMap<String, Reference>,
@@ -109,6 +111,7 @@ impl Solution {
         let complain =
             |error: anyhow::Error| warn(format_args!("the project was not fully read: {error:#}"));
         for project in project_files(path).map_err(complain).unwrap_or_default() {
+            solution.projects.push(project.clone());
             let assets = project.with_file_name("obj").join("project.assets.json");
             solution.inputs.extend([project.clone(), assets.clone()]);
             let known = solution.frameworks.len();

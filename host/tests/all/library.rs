@@ -138,7 +138,7 @@ fn a_private_set_is_a_scope_and_leaves_the_machine_only_when_named() {
         )
         .run(&["index", "add", "team"]);
     check(
-        &machine.run(&["search", "restart zorblax"]),
+        &machine.run(&["search", "zorblax"]),
         &[
             "docs://team/readme",
             "private set `team`",
@@ -186,7 +186,7 @@ fn a_private_name_stays_on_the_machine_even_if_its_set_cannot_be_read() {
     let learn = Site::new(|_| results(&[]));
     let machine = Machine::with_learn(&learn);
     machine
-        .write("team/a.md", "# Zorblax")
+        .write("team/a.md", "# FalconHarvest")
         .run(&["index", "add", "team"]);
     let file = machine
         .path("data/sets")
@@ -204,11 +204,12 @@ fn a_private_name_stays_on_the_machine_even_if_its_set_cannot_be_read() {
     ] {
         std::fs::write(path, vec![b'x'; len]).unwrap();
         check(
-            &machine.run(&["search", "zorblax retry"]),
-            &["not sent to Microsoft Learn", "was left out"],
+            &machine.run(&["search", "FalconHarvest retry"]),
+            &["Microsoft Learn was asked for: retry.", "was left out"],
         );
     }
-    assert_eq!(learn.count(), 0);
+    let targets: String = learn.take().into_iter().map(|seen| seen.target).collect();
+    check(&targets.to_lowercase(), &["search=retry", "!falcon"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod gateway;
 mod learn;
 mod library;
 mod openapi;
+mod privacy;
 mod protocol;
 mod rendering;
 mod shared_data;

@@ -6,6 +6,7 @@ use super::{candidates, show};
 use crate::Call;
 use crate::fetch::address;
 use crate::learn::{self, ApiRow};
+use crate::privacy::Knowledge;
 use index::api::{is_type, segments};
 use index::{doc_id, urls};
 use std::time::Duration;
@@ -46,7 +47,36 @@ fn narrowed(rows: Vec<ApiRow>, parts: &[Part]) -> Vec<(String, ApiRow)> {
     rows
 }
 
+/// The dotted name that Learn is asked for.
+fn asked_for(name: &Name) -> String {
+    let asked = Name {
+        parts: public_parts(name),
+        ..name.clone()
+    };
+    asked.dotted().replace(".#ctor", "")
+}
+
 impl Call<'_> {
+    /// Whether all of a name is public. One that was read out of a setting or a path is a value.
+    pub(super) fn may_send(&self, written: &str, name: &Name) -> bool {
+        let asked = asked_for(name);
+        let sendable = |text| self.public_words(text, learn::ENGLISH).join(" ");
+        let last = asked.rsplit('.').next().unwrap_or_default();
+        let is_value = written.contains(['=', '/', '\\', '@']) && !sendable(written).contains(last);
+        !is_value && sendable(&asked) == asked.trim_matches('_')
+    }
+
+    /// Whether the last segment of a reference URL is free of private names. A URL has no capitals to
+    /// show a new API's words, so here an unknown name may go.
+    pub(crate) fn may_send_slug(&self, slug: &str) -> bool {
+        let is_private = |name: &str| {
+            self.knowledge().is_private(name) && self.public_words(name, learn::ENGLISH) != [name]
+        };
+        !segments(&show::id_of(slug))
+            .iter()
+            .any(|name| is_private(name))
+    }
+
     /// `known` is the library's answer for another version. `None` if Learn has no such API.
     pub(super) fn lookup_on_learn(
         &self,
@@ -58,12 +88,7 @@ impl Call<'_> {
         let url = match known {
             Some(found) => show::url(found.set, &found.head),
             None => {
-                let asked = Name {
-                    parts: parts.clone(),
-                    ..name.clone()
-                }
-                .dotted()
-                .replace(".#ctor", "");
+                let asked = asked_for(name);
                 let rows = match learn.api_rows(&asked, wait) {
                     Err(learn::Error::NotFound) => Vec::new(),
                     rows => narrowed(rows?, &parts),
@@ -79,14 +104,7 @@ impl Call<'_> {
                         "system" | "microsoft"
                     ) =>
                     {
-                        doc_id::url(
-                            &name
-                                .parts
-                                .iter()
-                                .map(with_arity)
-                                .collect::<Vec<_>>()
-                                .join("."),
-                        )
+                        doc_id::url(&parts.iter().map(with_arity).collect::<Vec<_>>().join("."))
                     }
                     [] => return Ok(None),
                     _ => {

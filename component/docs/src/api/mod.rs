@@ -8,7 +8,6 @@ mod show;
 
 use crate::fetch::Document;
 use crate::library::{View, provenance};
-use crate::query::{Query, privacy};
 use crate::version::{Target, Version};
 use crate::{Call, Failure, Hit, checked, learn, paging, snippet, unreadable};
 use index::api::segments;
@@ -168,10 +167,9 @@ impl<'a> Call<'a> {
                 .first()
                 .is_some_and(|found| pack_version(found.set).is_some());
         let mut learn_fault = None;
-        if (matches.is_empty() || lacks_version)
-            && self.may_ask_learn
-            && self.may_send(written, &dotted)
-        {
+        let wants_learn = (matches.is_empty() || lacks_version) && self.may_ask_learn;
+        let is_withheld = wants_learn && matches.len() != 1 && !self.may_send(written, &name);
+        if wants_learn && !is_withheld {
             let wait = if active.0.is_empty() {
                 learn::FULL_WAIT / 2
             } else {
@@ -186,11 +184,16 @@ impl<'a> Call<'a> {
         }
         if matches.is_empty() {
             matches = active.resolve_misspelt(&name);
-            notes.push(format!(
-                "No API is named `{dotted}`. This is the nearest spelling."
-            ));
+            notes.push(if is_withheld {
+                format!("`{dotted}` is not in the library, and was not sent to Microsoft Learn, since it is not known to be a public name. This is the nearest spelling.")
+            } else {
+                format!("No API is named `{dotted}`. This is the nearest spelling.")
+            });
         }
         match &mut matches[..] {
+            [] if is_withheld => Err(Failure::Unavailable(format!(
+                "`{dotted}` could not be checked: the library lacks it, and it was not sent to Microsoft Learn, since it is not known to be a public name."
+            ))),
             [] => Err(Failure::Unavailable(
                 match learn_fault.filter(|_| active.owners(&name).is_empty()) {
                     Some(error) => format!(
@@ -235,21 +238,6 @@ impl<'a> Call<'a> {
             1,
             &format!("{version}{url}"),
         )
-    }
-
-    fn may_send(&self, written: &str, dotted: &str) -> bool {
-        let is_local = privacy::scrub(dotted).is_empty()
-            || (!written.contains('(') && written.contains(['/', '\\', '=', '@']));
-        !is_local
-            && !privacy::names_private(
-                written
-                    .split('(')
-                    .next()
-                    .filter(|start| start.contains(dotted))
-                    .unwrap_or(dotted),
-                &Query::default(),
-                &self.library,
-            )
     }
 
     fn unknown(&self, name: &Name, active: &Resolver) -> String {

@@ -13,7 +13,7 @@ use url::Url;
 
 /// Larger pages of results were once an error.
 const PAGE_SIZE: usize = 25;
-const MAX_WORDS: usize = 16;
+const MAX_WORDS: usize = 20;
 /// A longer query is a sentence, whose small words pull hub pages to the top.
 const MAX_KEYWORDS: usize = 5;
 const ARTICLES: &str = "category eq 'Documentation'";
@@ -38,9 +38,9 @@ pub struct ApiRow {
 }
 
 /// The words to send: in English if the pages are, and free of anything that could act as an operator.
-pub fn wording(scrubbed: &str, query: &Query, in_english: bool) -> String {
+pub fn wording(public_words: &str, query: &Query, in_english: bool) -> String {
     let typed =
-        scrubbed.split(|c: char| !c.is_alphanumeric() && !".#_".contains(c) && c.is_ascii());
+        public_words.split(|c: char| !c.is_alphanumeric() && !".#_".contains(c) && c.is_ascii());
     let typed = typed
         .map(|word| word.trim_end_matches('.').trim_start_matches('#'))
         .filter(|word| word.contains(char::is_alphanumeric));
@@ -57,8 +57,8 @@ pub fn wording(scrubbed: &str, query: &Query, in_english: bool) -> String {
             .collect(),
         (_, false) => typed.map(Into::into).collect(),
     };
-    let is_sentence =
-        words.len() > MAX_KEYWORDS && !query.terms.iter().any(|term| is_filler(&term.text));
+    let is_sentence = words.len() > MAX_WORDS
+        || (words.len() > MAX_KEYWORDS && !query.terms.iter().any(|term| is_filler(&term.text)));
     words.retain(|word| !is_sentence || !is_filler(&word.to_lowercase()));
     words.truncate(MAX_WORDS);
     if in_english && !query.mended.is_empty() {

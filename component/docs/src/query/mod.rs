@@ -4,7 +4,6 @@
 mod filler;
 pub mod intent;
 mod lexicon;
-pub mod privacy;
 mod vocabulary;
 
 pub use filler::{is_filler, terms_of};
@@ -216,6 +215,12 @@ impl Query {
         (self.was_spanish || !self.mended.is_empty())
             .then(|| format!("Searched for: {}.", self.words.join(" ")))
     }
+}
+
+/// Whether the Spanish glossary has this folded word, in any inflection.
+pub fn is_in_glossary(word: &str) -> bool {
+    let word = [word.to_owned()];
+    lexicon::spanish(&word).is_some() || lexicon::inflected_spanish(&word).is_some()
 }
 
 fn translate(words: &[String], vocabulary: &Vocabulary) -> Option<lexicon::Options> {

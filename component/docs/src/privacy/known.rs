@@ -1,0 +1,150 @@
+//! What this machine knows beside the built-in vocabulary: its public sets, its private sets, and the
+//! project's own names.
+
+use super::vocabulary;
+use crate::library::View;
+use crate::query::Vocabulary;
+use index::pages::PageSet;
+use index::text;
+use mcp::settings::OwnNames;
+
+/// A word with digits in it may be a sample's key, unless this many pages of a public set have it.
+const PAGES_FOR_DIGITS: u32 = 10;
+
+/// Each name is folded.
+pub trait Knowledge {
+    /// Whether a public set has this word or API name.
+    fn is_public(&self, name: &str) -> bool;
+    /// Whether a public set has a type or a namespace of this name.
+    fn is_public_owner(&self, name: &str) -> bool;
+    /// Whether the project declares or references this name.
+    fn is_own_name(&self, name: &str) -> bool;
+    /// Whether the project or a private set has this name, whose words may be joined by `.` or `-`.
+    fn is_private(&self, name: &str) -> bool;
+    /// Whether every private name could be read. If not, any unknown name may be one.
+    fn is_complete(&self) -> bool;
+    /// The public word that this is a slip for.
+    fn respell(&self, word: &str) -> Option<String>;
+}
+
+pub struct Machine<'a> {
+    pub library: &'a View<'a>,
+    pub own_names: &'a OwnNames,
+}
+
+impl Machine<'_> {
+    fn pages(&self, private: bool) -> impl Iterator<Item = &PageSet> {
+        let sets = self
+            .library
+            .pages()
+            .filter(move |(set, _)| set.private == private);
+        sets.map(|(_, pages)| pages)
+    }
+
+    fn apis_ending_in(&self, private: bool, segments: &[String]) -> Vec<index::api::Head> {
+        let sets = self
+            .library
+            .apis()
+            .filter(|(set, _)| set.private == private);
+        let found = sets.flat_map(|(_, api)| api.ending_in(segments).unwrap_or_default());
+        found.map(|(head, _)| head).collect()
+    }
+}
+
+fn pages_with(pages: &PageSet, word: &str) -> u32 {
+    let found = pages.words(&[word]).unwrap_or_default();
+    found.into_iter().flatten().map(|word| word.pages).sum()
+}
+
+impl Knowledge for Machine<'_> {
+    fn is_public(&self, name: &str) -> bool {
+        if vocabulary::has_placeholder(name) {
+            return false;
+        }
+        let has_digits = name.contains(|c: char| c.is_ascii_digit());
+        let needed = if has_digits { PAGES_FOR_DIGITS } else { 1 };
+        let segments: Vec<_> = name.split('.').map(String::from).collect();
+        self.pages(false)
+            .any(|pages| pages_with(pages, name) >= needed)
+            || !self.apis_ending_in(false, &segments).is_empty()
+    }
+
+    fn is_public_owner(&self, name: &str) -> bool {
+        let is_package_root = |id: &str| {
+            id.split('.')
+                .next()
+                .is_some_and(|root| root.eq_ignore_ascii_case(name))
+        };
+        let public_sets = self.library.sets().filter(|set| !set.private);
+        let mut packages = public_sets.filter_map(|set| set.package.as_ref());
+        packages.any(|package| is_package_root(&package.id))
+            || self
+                .apis_ending_in(false, &[name.into()])
+                .iter()
+                .any(index::api::Head::is_type)
+    }
+
+    fn is_own_name(&self, name: &str) -> bool {
+        self.own_names.contains(name)
+    }
+
+    fn is_private(&self, name: &str) -> bool {
+        let words: Vec<_> = text::words(name).map(String::from).collect();
+        let joined = words.concat();
+        let is_set_name = |set: &index::manifest::Set| {
+            let own: Vec<_> = text::words(&set.name).collect();
+            (1..=own.len()).any(|len| own[..len].concat() == joined)
+        };
+        let is_in_pages = |pages: &PageSet| {
+            pages_with(pages, &joined) > 0 || (words.len() == 2 && has_phrase(pages, &words))
+        };
+        self.is_own_name(name)
+            || self
+                .library
+                .sets()
+                .filter(|set| set.private)
+                .any(is_set_name)
+            || self.pages(true).any(is_in_pages)
+            || !self.apis_ending_in(true, &words).is_empty()
+    }
+
+    fn is_complete(&self) -> bool {
+        // Opening them shows which are damaged.
+        let _ = self.library.pages().count() + self.library.apis().count();
+        !self.own_names.is_partial && !self.library.unread().any(|(set, _)| set.private)
+    }
+
+    fn respell(&self, word: &str) -> Option<String> {
+        let public = Vocabulary(self.pages(false).collect());
+        let slips = if word.len() >= 10 { 2 } else { 1 };
+        (1..=slips)
+            .find_map(|slips| public.respell(word, slips))?
+            .pop()
+    }
+}
+
+/// Whether a page has these two words side by side.
+fn has_phrase(pages: &PageSet, words: &[String]) -> bool {
+    /// A camel-case word takes a position for each of its parts.
+    const MAX_GAP: u32 = 4;
+    let terms: Vec<_> = words.iter().map(|word| text::stem(word)).collect();
+    let Ok(lists) = pages.postings(&terms) else {
+        return false;
+    };
+    let lists = lists.each();
+    let mut first_pages = Vec::new();
+    let mut shared_pages = Vec::new();
+    let first = lists[0].scan(|posting| first_pages.push(posting.page));
+    let second = lists[1].scan(|posting| {
+        if first_pages.binary_search(&posting.page).is_ok() {
+            shared_pages.push(posting.page);
+        }
+    });
+    let positions = pages
+        .positions(&shared_pages, &[first, second])
+        .unwrap_or_default();
+    positions.iter().any(|page| match &page[..] {
+        [Some(first), Some(second)] => crate::rank::followed(first, second, MAX_GAP) > 0,
+        _ => false,
+    })
+}

@@ -1,0 +1,264 @@
+//! Judges single tokens, once the values are gone.
+//!
+//! A token that is partly unknown goes not at all, since its known scraps may be a part of a password.
+//! The exception is a dotted name in code, which keeps its API names:
+//!
+//! ```text
+//! Summer2024!                       nothing
+//! AddValidation                     AddValidation, being made of public words
+//! Zorblax.Orders.ExecuteDeleteAsync ExecuteDeleteAsync
+//! ```
+
+use super::known::Knowledge;
+use super::values::Place;
+use super::vocabulary::{self, Trait};
+use index::{regex, text};
+
+/// The only words of under three letters that an unknown identifier may be built with. With more,
+/// random letters would pass for words.
+#[rustfmt::skip]
+const SHORT_PARTS: [&str; 24] = [
+    "ai", "as", "at", "by", "db", "do", "ef", "id", "if", "in", "io", "ip", "is", "js", "my", "no", "of",
+    "on", "or", "os", "to", "ui", "up", "vb",
+];
+/// An unknown identifier of more words than this is likelier a pass phrase.
+const MAX_PARTS: usize = 6;
+/// A shorter unknown word is one slip away from too many others.
+const MIN_RESPELT: usize = 5;
+
+pub struct Judge<'a> {
+    pub knowledge: &'a dyn Knowledge,
+    /// The language of the `locale` argument, such as `de`.
+    pub language: &'a str,
+}
+
+impl Judge<'_> {
+    /// What may be sent of a token that has no spaces, brackets or quotes in it.
+    pub fn public_part(&self, token: &str, place: Place) -> Option<String> {
+        let folded = text::fold(token);
+        if place == Place::Name {
+            let is_public = is_product(&folded) || self.is_api_name(token);
+            return is_public.then(|| token.into());
+        }
+        if is_number(&folded) || is_product(&folded) || self.is_known(&folded) {
+            return Some(token.into());
+        }
+        if token.contains('/') {
+            return self.alternatives(token);
+        }
+        if let Some(extension) = token.strip_prefix('.') {
+            return self
+                .public_part(extension, place)
+                .map(|kept| format!(".{kept}"));
+        }
+        if token.contains('.') {
+            return self.dotted(token);
+        }
+        if self.is_made_of_public_words(token) || self.is_of_the_locale(token) {
+            return Some(token.into());
+        }
+        let is_plain =
+            token.len() >= MIN_RESPELT && token.bytes().all(|byte| byte.is_ascii_lowercase());
+        if is_plain && self.is_not_private(&folded) {
+            return self.knowledge.respell(&folded);
+        }
+        None
+    }
+
+    fn is_known(&self, folded: &str) -> bool {
+        let is_letters = folded.chars().all(char::is_alphabetic);
+        let is_ordinary = || {
+            vocabulary::is_english(folded)
+                || vocabulary::is_spanish(folded)
+                || crate::query::is_in_glossary(folded)
+        };
+        vocabulary::name(folded).is_some()
+            || (is_letters && is_ordinary() && !vocabulary::has_placeholder(folded))
+            || vocabulary::is_diagnostic_code(folded)
+            || self.knowledge.is_public(folded)
+    }
+
+    fn is_not_private(&self, folded: &str) -> bool {
+        self.knowledge.is_complete() && !self.knowledge.is_private(folded)
+    }
+
+    fn is_owner(&self, name: &str) -> bool {
+        let folded = text::fold(name);
+        vocabulary::has(&folded, Trait::Owner) || self.knowledge.is_public_owner(&folded)
+    }
+
+    /// Whether a name is known exactly, and is no mere word: `DbContext`, `Task`, `System.Int32`.
+    fn is_api_name(&self, token: &str) -> bool {
+        let segments: Vec<_> = token.split('.').collect();
+        let is_known = |segment: &&str| self.is_known(&text::fold(segment));
+        match segments[..] {
+            [name] if text::camel_breaks(name) != 0 => is_known(&name),
+            [name] => {
+                let folded = text::fold(name);
+                vocabulary::has(&folded, Trait::Api) && vocabulary::has(&folded, Trait::Owner)
+            }
+            _ => {
+                let root = text::fold(&segments[..2].join("."));
+                is_sdk_name(&segments) || (self.is_known(&root) && segments.iter().all(is_known))
+            }
+        }
+    }
+
+    /// `async/await` is two words, and `src/Orders/Billing` is a path.
+    fn alternatives(&self, token: &str) -> Option<String> {
+        let pieces: Vec<_> = token.split('/').filter(|piece| !piece.is_empty()).collect();
+        let is_api = |piece: &&str| text::camel_breaks(piece) != 0 && self.is_api_name(piece);
+        let is_known = |piece: &&str| {
+            let folded = text::fold(piece);
+            is_number(&folded) || is_product(&folded) || self.is_known(&folded)
+        };
+        let is_short = pieces.len() <= 2 || pieces.iter().any(is_api);
+        (is_short && pieces.iter().all(is_known)).then(|| pieces.join(" "))
+    }
+
+    fn dotted(&self, token: &str) -> Option<String> {
+        let segments: Vec<_> = token
+            .split('.')
+            .filter(|segment| !segment.is_empty())
+            .collect();
+        let [first, .., last] = segments[..] else {
+            return None;
+        };
+        if is_sdk_name(&segments) {
+            return Some(token.into());
+        }
+        let is_public = |segment: &&str| {
+            self.is_known(&text::fold(segment)) || self.is_made_of_public_words(segment)
+        };
+        // A host or a file ends in lower case, and a member does not.
+        let is_code = last.starts_with(char::is_uppercase) && !is_domain(last);
+        let is_variable = !first.starts_with(char::is_uppercase);
+        let root = text::fold(&segments[..2].join("."));
+        // `Order.Harbor` may be the project's though each word is public, and `JsonConvert.ToString` cannot.
+        let is_distinct =
+            !vocabulary::is_english(&text::fold(first)) && self.is_known(&text::fold(segments[1]));
+        // A type may be known only from prose, and a name may start in the middle of a namespace.
+        let is_known_type = text::camel_breaks(first) != 0 && self.is_api_name(first);
+        let is_sdk_namespace =
+            vocabulary::has(&text::fold(first), Trait::Api) && is_sdk_name(&segments[1..]);
+        let has_public_root = (self.is_owner(first) || is_known_type || is_sdk_namespace)
+            && (is_distinct || self.is_known(&root) || self.is_not_private(&root));
+        if is_code && (is_variable || has_public_root) && segments.iter().all(is_public) {
+            return Some(token.into());
+        }
+        let is_api = |segment: &&str| text::camel_breaks(segment) != 0 && self.is_api_name(segment);
+        let mut kept: Vec<_> = segments.iter().copied().filter(is_api).collect();
+        if is_code && is_variable && kept.last() != Some(&last) && is_public(&last) {
+            kept.push(last);
+        }
+        (!kept.is_empty()).then(|| kept.join(" "))
+    }
+
+    /// Whether an unknown identifier is built wholly of public words, and holds no private name.
+    fn is_made_of_public_words(&self, token: &str) -> bool {
+        let Some(parts) = parts(token) else {
+            return false;
+        };
+        let is_word = |part: &String| match part.len() {
+            ..3 => SHORT_PARTS.contains(&part.as_str()),
+            _ => vocabulary::is_english(part) || vocabulary::has(part, Trait::Part),
+        };
+        // The short words at the edge of a hyphen are free, as in `non-nullable` and `re-create`.
+        let is_hyphenated = token.contains('-');
+        let fits = |part: &String| is_word(part) || (is_hyphenated && vocabulary::is_word(part));
+        if !(2..=MAX_PARTS).contains(&parts.len()) || !parts.iter().all(fits) {
+            return false;
+        }
+        if parts.iter().all(|part| part.len() <= 3) || vocabulary::has_placeholder(&parts.concat())
+        {
+            return false;
+        }
+        let separator = if is_hyphenated { "-" } else { "" };
+        let mut runs = (2..=parts.len()).flat_map(|len| parts.windows(len));
+        runs.all(|run| self.is_known(&run.concat()) || self.is_not_private(&run.join(separator)))
+    }
+
+    /// The team's pages may be in the caller's language, so they make only a capitalised word private.
+    fn is_private_word(&self, word: &str) -> bool {
+        let folded = text::fold(word);
+        let is_capitalised = word.starts_with(char::is_uppercase) && self.language != "de";
+        self.knowledge.is_own_name(&folded)
+            || (is_capitalised && self.knowledge.is_private(&folded))
+    }
+
+    /// Whether a token is a plain word of the language that the caller named.
+    fn is_of_the_locale(&self, token: &str) -> bool {
+        let is_word = |word: &str| {
+            let folded = text::fold(word);
+            let is_latin = |c: char| c < '\u{250}' || ('\u{1e00}'..'\u{1f00}').contains(&c);
+            if !word.chars().any(is_latin) {
+                // No list covers the other scripts, in which passwords and identifiers are seldom written.
+                return true;
+            }
+            let is_plain = word.chars().skip(1).all(char::is_lowercase);
+            let is_ordinary = vocabulary::begins_word_of(self.language, &folded)
+                || vocabulary::is_cognate(&folded);
+            self.is_known(&folded)
+                || (is_plain && is_ordinary && !vocabulary::has_placeholder(&folded))
+        };
+        self.language != "en" && token.split('-').all(is_word) && !self.is_private_word(token)
+    }
+}
+
+/// A version, a status, a year or a Windows error. Longer numbers are accounts, ports and PINs.
+fn is_number(folded: &str) -> bool {
+    regex!(r"^(?:v?\d{1,3}(?:\.\d{1,3}|\.x){0,2}\+?|20[0-3]\d|0x[8c][0-9a-f]{7}|\d{1,3}(?:[kmg]b|ms|s|x|d|st|nd|rd|th|-bit))$")
+        .is_match(folded)
+}
+
+/// Names that have marks in them, and target frameworks, which are made anew each year.
+fn is_product(folded: &str) -> bool {
+    regex!(r"^(?:[cf]#\d{0,2}|c\+\+|\.?net(?:coreapp|standard)?\d{0,3}(?:\.\d)?(?:-(?:windows|android|ios|maccatalyst|macos|browser)[\d.]{0,12})?|ef\d\d?)$")
+        .is_match(folded)
+}
+
+fn is_domain(label: &str) -> bool {
+    [
+        "Com", "COM", "Org", "ORG", "Net", "Local", "LOCAL", "Internal", "Corp", "CORP", "Lan",
+        "Io",
+    ]
+    .contains(&label)
+}
+
+fn is_sdk_name(segments: &[&str]) -> bool {
+    let is_api =
+        |segment: &&str| vocabulary::has(&text::fold(segment.trim_matches('_')), Trait::Api);
+    let is_keyword =
+        ["int", "long", "bool", "float", "uint", "ulong", "short"].contains(&segments[0]);
+    let has_owner = is_keyword || vocabulary::has(&text::fold(segments[0]), Trait::Owner);
+    has_owner && segments[usize::from(is_keyword)..].iter().all(is_api)
+}
+
+/// The folded words of an identifier, or `None` if it is not written as public names are.
+fn parts(token: &str) -> Option<Vec<String>> {
+    if regex!(r"^[A-Z]+(?:_+[A-Z]+)+$|^(?:dotnet|csharp)(?:_[a-z]+)+$|^[A-Za-z]+-[A-Za-z]+$")
+        .is_match(token)
+    {
+        return Some(text::words(token).map(text::fold).collect());
+    }
+    if !token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
+    // An interface's `I` and a type parameter's `T` are no words.
+    let is_marked = regex!("^[IT][A-Z][a-z]").is_match(token);
+    let name = &token[usize::from(is_marked)..];
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (at, window) in name.as_bytes().windows(2).enumerate() {
+        let lower_follows = name
+            .as_bytes()
+            .get(at + 2)
+            .is_some_and(u8::is_ascii_lowercase);
+        if window[1].is_ascii_uppercase() && (!window[0].is_ascii_uppercase() || lower_follows) {
+            parts.push(name[start..=at].to_ascii_lowercase());
+            start = at + 1;
+        }
+    }
+    parts.push(name[start..].to_ascii_lowercase());
+    Some(parts)
+}
