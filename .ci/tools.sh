@@ -48,13 +48,46 @@ common_tools() {
     export DOTNET_ROOT=$TOOLS/dotnet/lib/dotnet
     python_packages python .ci/requirements.txt
     export PATH=$TOOLS/python/bin:$TOOLS/node/bin:$PATH
-    node_packages .ci/node
+    node_packages host/checks/node
+    SCRATCH=$(mktemp -d)
+    trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# Unpacks the documentation sets, once, and sets CORPUS.
+unpack_corpus() {
     CORPUS=$TOOLS/corpus-$(sha256sum <"$SHARED/corpus/docsets.json" | cut -c1-12)
     if [ ! -e "$CORPUS/done" ]; then
         mkdir -p "$CORPUS"
         for archive in "$SHARED"/corpus/*.tar.xz; do tar -xJf "$archive" -C "$CORPUS"; done
         touch "$CORPUS/done"
     fi
-    SCRATCH=$(mktemp -d)
-    trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+SKIPPED=()
+
+# needs CHECK PATH...: whether the test data has every PATH. If not, it notes that CHECK is skipped.
+# Under CI, test data that is there must be whole, so that no check can go missing unseen.
+needs() {
+    local check=$1 path
+    shift
+    for path; do
+        [ ! -e "$SHARED/$path" ] || continue
+        if [ "${CI:-}" = true ] && [ -d "$SHARED" ]; then
+            echo "$SHARED/$path is missing, and CI=true forbids skipping: $check" >&2
+            exit 1
+        fi
+        SKIPPED+=("$check (no $SHARED/$path)")
+        echo "SKIPPED ${SKIPPED[-1]}"
+        return 1
+    done
+}
+
+# The last lines of a run that nothing stopped.
+passed() {
+    if [ ${#SKIPPED[@]} -eq 0 ]; then
+        step passed
+    else
+        step "passed, with ${#SKIPPED[@]} skipped for lack of test data; see docs/contributing.md"
+        printf 'SKIPPED %s\n' "${SKIPPED[@]}"
+    fi
 }

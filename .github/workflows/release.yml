@@ -64,7 +64,7 @@ jobs:
           path: target/binaries
       - name: Write the packages
         run: >-
-          python3 .ci/package.py target/binaries/* --out dist ${TAG:+--tag "$TAG"}
+          python3 host/packaging/package.py target/binaries/* --out dist ${TAG:+--tag "$TAG"}
           --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --namespace "io.github.$GITHUB_REPOSITORY_OWNER"
       - uses: actions/upload-artifact@v6
         with:
@@ -93,7 +93,7 @@ jobs:
         with:
           name: release
           path: dist
-      - run: python .ci/check_packages.py dist
+      - run: python host/packaging/check_packages.py dist
 
   publish:
     if: github.event_name == 'push'

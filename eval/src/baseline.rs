@@ -1,82 +1,173 @@
 //! Compares a run's nDCG, query by query, with an earlier one's.
+//!
+//! A few queries that move prove nothing, so a fall is a regression only if chance would rarely cause it:
+//!
+//! ```text
+//! 2 queries worse, none better     p = 0.5       noise
+//! 12 queries worse, none better    p < 0.001     a regression
+//! ```
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
+use std::fmt;
 
-/// By query id.
+/// nDCG by query id.
 pub type Baseline = BTreeMap<String, f64>;
 
 const SIGNIFICANCE: f64 = 0.05;
 const TRIALS: u32 = 10_000;
+/// Sums that differ by less than this differ only in rounding.
+const TOLERANCE: f64 = 1e-9;
 
+/// A query whose nDCG is not what it was.
+#[derive(Debug)]
+pub struct Change {
+    /// The query's id.
+    pub id: String,
+    /// Its score in the baseline.
+    pub old: f64,
+    /// Its score in this run.
+    pub new: f64,
+}
+
+impl Change {
+    /// Above zero if the query got better.
+    pub fn difference(&self) -> f64 {
+        self.new - self.old
+    }
+
+    /// Whether its score fell.
+    pub fn is_worse(&self) -> bool {
+        self.new < self.old
+    }
+}
+
+/// `report.json` has each change as an array.
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.id, self.old, self.new).serialize(serializer)
+    }
+}
+
+/// How a run differs from its baseline.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
-    /// Each query that changed, with its old and new score, the worst change first.
-    pub changed: Vec<(String, f64, f64)>,
+    /// The worst change comes first.
+    pub changed: Vec<Change>,
+    /// How many queries are in both.
     pub compared: usize,
+    /// Over all the compared queries.
     pub mean_change: f64,
     /// Two-sided, from a paired randomisation test.
     pub p_value: f64,
 }
 
 impl Comparison {
-    pub fn new(old: &Baseline, new: &Baseline) -> Self {
-        let pairs: Vec<_> = new
+    /// Compares the queries that both have.
+    pub fn new(baseline: &Baseline, run: &Baseline) -> Self {
+        let mut compared: usize = 0;
+        let mut changed = Vec::new();
+        for (id, &new) in run {
+            let Some(&old) = baseline.get(id) else {
+                continue;
+            };
+            compared += 1;
+            if old != new {
+                changed.push(Change {
+                    id: id.clone(),
+                    old,
+                    new,
+                });
+            }
+        }
+        changed.sort_by(|a, b| a.difference().total_cmp(&b.difference()));
+
+        let total = changed
             .iter()
-            .filter_map(|(id, new)| Some((id.clone(), *old.get(id)?, *new)))
-            .collect();
-        let compared = pairs.len();
-        let mut changed: Vec<_> = pairs
-            .into_iter()
-            .filter(|(_, old, new)| old != new)
-            .collect();
-        changed.sort_by(|a, b| (a.2 - a.1).total_cmp(&(b.2 - b.1)));
-        let observed = changed
-            .iter()
-            .fold(0.0, |sum, (_, old, new)| sum + new - old);
-        // If nothing real changed, each difference was as likely to have had the other sign.
-        let mut random = fastrand::Rng::with_seed(0);
-        let mut shuffled = || {
-            changed
-                .iter()
-                .map(|(_, old, new)| if random.bool() { new - old } else { old - new })
-                .sum::<f64>()
-        };
-        let as_extreme = (0..TRIALS)
-            .filter(|_| shuffled().abs() >= observed.abs() - 1e-9)
-            .count();
+            .fold(0.0, |sum, change| sum + change.new - change.old);
+        let p_value = p_value(&changed, total);
         Self {
             changed,
             compared,
-            mean_change: observed / compared.max(1) as f64,
-            p_value: (as_extreme + 1) as f64 / f64::from(TRIALS + 1),
+            mean_change: total / compared.max(1) as f64,
+            p_value,
         }
     }
 
+    /// Whether the run is worse by more than chance.
     pub fn is_regression(&self) -> bool {
         self.mean_change < 0.0 && self.p_value < SIGNIFICANCE
     }
 }
 
-impl std::fmt::Display for Comparison {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let worse = self
-            .changed
-            .iter()
-            .filter(|(_, old, new)| new < old)
-            .count();
-        let (
-            better,
-            Self {
-                compared,
-                mean_change,
-                p_value,
-                ..
-            },
-        ) = (self.changed.len() - worse, self);
+/// If nothing real changed, each difference was as likely to have had the other sign. This is how often
+/// random signs give a total as far from zero as the observed one.
+fn p_value(changed: &[Change], observed: f64) -> f64 {
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut as_extreme: u32 = 0;
+    for _ in 0..TRIALS {
+        let mut total: f64 = 0.0;
+        for change in changed {
+            let difference = change.difference();
+            total += if random.bool() {
+                difference
+            } else {
+                -difference
+            };
+        }
+        if total.abs() >= observed.abs() - TOLERANCE {
+            as_extreme += 1;
+        }
+    }
+    f64::from(as_extreme + 1) / f64::from(TRIALS + 1)
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            changed,
+            compared,
+            mean_change,
+            p_value,
+        } = self;
+        let worse = changed.iter().filter(|change| change.is_worse()).count();
+        let better = changed.len() - worse;
         write!(
             out,
             "Against the baseline: nDCG {mean_change:+.3} (p = {p_value:.3}); of {compared} queries, {better} better and {worse} worse."
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Thirty queries that score 1, but for the first `halved`.
+    fn scores(halved: usize) -> Baseline {
+        let score = |number: usize| if number < halved { 0.5 } else { 1.0 };
+        (0..30)
+            .map(|number| (format!("q{number}"), score(number)))
+            .collect()
+    }
+
+    #[test]
+    fn only_a_fall_that_chance_would_rarely_cause_is_a_regression() {
+        for (before, after, expected) in
+            [(0, 0, false), (0, 2, false), (0, 12, true), (12, 0, false)]
+        {
+            let comparison = Comparison::new(&scores(before), &scores(after));
+            assert_eq!(comparison.is_regression(), expected, "{comparison}");
+        }
+    }
+
+    #[test]
+    fn only_shared_queries_count_and_a_change_is_stored_as_an_array() {
+        let baseline = Baseline::from([("q0".into(), 1.0), ("gone".into(), 1.0)]);
+        let comparison = Comparison::new(&baseline, &scores(1));
+        assert_eq!(
+            serde_json::to_string(&comparison).unwrap(),
+            r#"{"changed":[["q0",1.0,0.5]],"compared":1,"mean_change":-0.5,"p_value":1.0}"#
+        );
     }
 }

@@ -1,196 +1,79 @@
-//! An MCP client for stdio and HTTP, and the reading of search results from any server's reply.
+//! An MCP client for stdio and HTTP.
 
+use crate::answer::Answer;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use regex_lite::Regex;
-use serde::Serialize;
+use reqwest::StatusCode;
+use reqwest::blocking::Response;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, mpsc};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const REVISION: &str = "2025-11-25";
+/// The longest wait for a reply, or before another attempt.
+const MAX_WAIT: Duration = Duration::from_secs(60);
+/// How often a message is sent to a server that answers 429.
+const MAX_ATTEMPTS: usize = 5;
+const DEFAULT_RETRY_SECONDS: u64 = 5;
 
 /// A server process, which is stopped when this is dropped.
 pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        if self.0.kill().is_ok() {
+            let _ = self.0.wait();
+        }
     }
+}
+
+/// A connection to a server, after the handshake.
+pub struct Client {
+    transport: Transport,
+    last_id: u64,
 }
 
 enum Transport {
-    Stdio {
-        process: Process,
-        lines: mpsc::Receiver<String>,
-    },
-    Http {
-        client: reqwest::blocking::Client,
-        url: String,
-        headers: Vec<(&'static str, String)>,
-    },
-}
-
-pub struct Client {
-    transport: Transport,
-    next_id: u64,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Found {
-    pub url: String,
-    pub title: String,
-    pub source: String,
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Answer {
-    pub results: Vec<Found>,
-    pub error: Option<String>,
-    pub bytes: usize,
-    pub millis: f64,
-    #[serde(skip)]
-    pub text: String,
+    Stdio(StdioTransport),
+    Http(HttpTransport),
 }
 
 impl Client {
+    /// Starts a server that speaks on stdio.
     pub fn spawn(command: &mut Command) -> Result<Self> {
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut process = Process(
-            child.with_context(|| format!("cannot start {}", command.get_program().display()))?,
-        );
-        let (output, (sender, lines)) = (
-            process.0.stdout.take().context("no stdout")?,
-            mpsc::channel(),
-        );
-        std::thread::spawn(move || {
-            BufReader::new(output)
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
-        });
-        Self::greet(Transport::Stdio { process, lines })
+        Self::initialize(Transport::Stdio(StdioTransport::spawn(command)?))
     }
 
+    /// Connects to an HTTP endpoint, with the token in `EVAL_TOKEN` if there is one.
     pub fn connect(url: &str) -> Result<Self> {
-        let headers = std::env::var("EVAL_TOKEN")
-            .map(|token| ("authorization", format!("Bearer {token}")))
-            .into_iter()
-            .collect();
-        Self::greet(Transport::Http {
-            client: crate::web::client(url)?,
-            url: url.into(),
-            headers,
-        })
+        Self::initialize(Transport::Http(HttpTransport::new(url)?))
     }
 
-    fn greet(transport: Transport) -> Result<Self> {
+    fn initialize(transport: Transport) -> Result<Self> {
         let mut client = Self {
             transport,
-            next_id: 0,
+            last_id: 0,
         };
         let info = json!({ "name": "eval", "version": env!("CARGO_PKG_VERSION") });
-        let reply = client.request(
-            "initialize",
-            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info }),
-        )?;
+        let params = json!({ "protocolVersion": REVISION, "capabilities": {}, "clientInfo": info });
+        let reply = client.request("initialize", params)?;
         let version = reply["result"]["protocolVersion"]
             .as_str()
             .ok_or_else(|| anyhow!("the server refused the handshake: {reply}"))?;
-        if let Transport::Http { headers, .. } = &mut client.transport {
-            headers.push(("mcp-protocol-version", version.into()));
+        if let Transport::Http(http) = &mut client.transport {
+            http.headers.push(("mcp-protocol-version", version.into()));
         }
         client.exchange(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
         Ok(client)
     }
 
+    /// Sends a request, and returns the whole reply.
     pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.next_id += 1;
-        self.exchange(
-            &json!({ "jsonrpc": "2.0", "id": self.next_id, "method": method, "params": params }),
-        )
-    }
-
-    fn exchange(&mut self, message: &Value) -> Result<Value> {
-        let reply_in = |text: &str| {
-            serde_json::from_str::<Value>(text)
-                .ok()
-                .filter(|reply| reply["id"] == message["id"] && reply.get("method").is_none())
-        };
-        match &mut self.transport {
-            Transport::Stdio { process, lines } => {
-                process
-                    .0
-                    .stdin
-                    .as_mut()
-                    .context("no stdin")?
-                    .write_all(format!("{message}\n").as_bytes())
-                    .context("the server has exited")?;
-                while message.get("id").is_some() {
-                    if let Some(reply) = reply_in(
-                        &lines
-                            .recv_timeout(PATIENCE)
-                            .context("the server exited, or did not answer")?,
-                    ) {
-                        return Ok(reply);
-                    }
-                }
-                Ok(Value::Null)
-            }
-            Transport::Http {
-                client,
-                url,
-                headers,
-            } => {
-                for _ in 0..5 {
-                    let request = client
-                        .post(&*url)
-                        .header("content-type", "application/json")
-                        .header("accept", "application/json, text/event-stream");
-                    let response = headers
-                        .iter()
-                        .fold(request, |request, (name, value)| {
-                            request.header(*name, value)
-                        })
-                        .body(message.to_string())
-                        .send()?;
-                    let header =
-                        |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
-                    if response.status() == 429 {
-                        std::thread::sleep(
-                            Duration::from_secs(
-                                header("retry-after")
-                                    .and_then(|wait| wait.parse().ok())
-                                    .unwrap_or(5),
-                            )
-                            .min(PATIENCE),
-                        );
-                        continue;
-                    }
-                    headers.extend(
-                        header("mcp-session-id")
-                            .filter(|_| message["method"] == "initialize")
-                            .map(|id| ("mcp-session-id", id)),
-                    );
-                    ensure!(
-                        response.status() != 401,
-                        "{url} wants a token; put it in EVAL_TOKEN"
-                    );
-                    let (status, body) = (response.status(), response.text()?);
-                    let reply = reply_in(&body).or_else(|| {
-                        body.lines()
-                            .find_map(|line| reply_in(line.strip_prefix("data:")?))
-                    });
-                    ensure!(
-                        reply.is_some() || message.get("id").is_none(),
-                        "{url} answered {status} with no reply: {body:.200}"
-                    );
-                    return Ok(reply.unwrap_or_default());
-                }
-                bail!("{url} keeps refusing calls as too many; lower --rate")
-            }
-        }
+        self.last_id += 1;
+        let message =
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params });
+        self.exchange(&message)
     }
 
     /// Fails only if the server could not be talked to. A call that it failed is an answer with an error.
@@ -200,68 +83,175 @@ impl Client {
             "tools/call",
             json!({ "name": tool, "arguments": arguments }),
         )?;
-        let (millis, result) = (start.elapsed().as_secs_f64() * 1000.0, &reply["result"]);
-        let blocks = result["content"].as_array().into_iter().flatten();
-        let texts: Vec<_> = blocks
-            .filter_map(|block| block["text"].as_str().or(block["uri"].as_str()))
-            .collect();
-        let (text, mut results) = (texts.join("\n"), Vec::new());
-        let error = reply
-            .get("error")
-            .map(Value::to_string)
-            .or((result["isError"] == true).then(|| text.clone()));
-        let structured = result.get("structuredContent");
-        structured
-            .iter()
-            .for_each(|structured| collect(structured, &mut results));
-        if results.is_empty()
-            && error.is_none()
-            && !structured.is_some_and(|structured| structured["results"] == json!([]))
-        {
-            texts.iter().for_each(|text| read_text(text, &mut results));
+        let millis = start.elapsed().as_secs_f64() * 1000.0;
+        Ok(Answer::read(&reply, millis))
+    }
+
+    /// The reply to a notification is null.
+    fn exchange(&mut self, message: &Value) -> Result<Value> {
+        match &mut self.transport {
+            Transport::Stdio(stdio) => stdio.exchange(message),
+            Transport::Http(http) => http.exchange(message),
         }
-        Ok(Answer {
-            results,
-            error,
-            bytes: text
-                .len()
-                .max(structured.map_or(0, |value| value.to_string().len())),
-            millis,
-            text,
+    }
+}
+
+fn is_notification(message: &Value) -> bool {
+    message.get("id").is_none()
+}
+
+/// Parses `text` if it is the reply to `message`, and not a log line or the server's own request.
+fn reply_to(message: &Value, text: &str) -> Option<Value> {
+    let reply: Value = serde_json::from_str(text).ok()?;
+    let is_reply = reply["id"] == message["id"] && reply.get("method").is_none();
+    is_reply.then_some(reply)
+}
+
+/// Finds the reply in a body of JSON, or in a stream of events.
+fn reply_in_body(message: &Value, body: &str) -> Option<Value> {
+    if let Some(reply) = reply_to(message, body) {
+        return Some(reply);
+    }
+    let mut events = body.lines().filter_map(|line| line.strip_prefix("data:"));
+    events.find_map(|event| reply_to(message, event))
+}
+
+struct StdioTransport {
+    process: Process,
+    /// A thread reads the lines, so that a wait for one can time out.
+    lines: mpsc::Receiver<String>,
+}
+
+impl StdioTransport {
+    fn spawn(command: &mut Command) -> Result<Self> {
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let child =
+            child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let mut process = Process(child);
+        let output = process.0.stdout.take().context("no stdout")?;
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            for line in BufReader::new(output).lines().map_while(Result::ok) {
+                if sender.send(line).is_err() {
+                    break;
+                }
+            }
+        });
+        Ok(Self { process, lines })
+    }
+
+    fn exchange(&mut self, message: &Value) -> Result<Value> {
+        let input = self.process.0.stdin.as_mut().context("no stdin")?;
+        input
+            .write_all(format!("{message}\n").as_bytes())
+            .context("the server has exited")?;
+        if is_notification(message) {
+            return Ok(Value::Null);
+        }
+        loop {
+            let line = self
+                .lines
+                .recv_timeout(MAX_WAIT)
+                .context("the server exited, or did not answer")?;
+            if let Some(reply) = reply_to(message, &line) {
+                return Ok(reply);
+            }
+        }
+    }
+}
+
+struct HttpTransport {
+    client: reqwest::blocking::Client,
+    url: String,
+    /// Sent with every message.
+    headers: Vec<(&'static str, String)>,
+}
+
+impl HttpTransport {
+    fn new(url: &str) -> Result<Self> {
+        let mut headers = Vec::new();
+        if let Ok(token) = std::env::var("EVAL_TOKEN") {
+            headers.push(("authorization", format!("Bearer {token}")));
+        }
+        Ok(Self {
+            client: crate::web::client(url)?,
+            url: url.into(),
+            headers,
         })
     }
-}
 
-/// Each outermost object that has a link is a result.
-fn collect(value: &Value, results: &mut Vec<Found>) {
-    let text = |key: &str| value[key].as_str().unwrap_or_default().to_owned();
-    match (
-        ["url", "contentUrl", "link", "uri", "href"]
-            .into_iter()
-            .map(text)
-            .find(|url| !url.is_empty()),
-        value,
-    ) {
-        (Some(url), _) => results.push(Found {
-            url,
-            title: text("title"),
-            source: text("source"),
-        }),
-        (None, Value::Array(items)) => items.iter().for_each(|item| collect(item, results)),
-        (None, Value::Object(fields)) => fields.values().for_each(|field| collect(field, results)),
-        _ => {}
+    fn exchange(&mut self, message: &Value) -> Result<Value> {
+        let response = self.post(message)?;
+        if message["method"] == "initialize"
+            && let Some(session) = header(&response, "mcp-session-id")
+        {
+            self.headers.push(("mcp-session-id", session.to_owned()));
+        }
+        let url = &self.url;
+        let status = response.status();
+        ensure!(
+            status != StatusCode::UNAUTHORIZED,
+            "{url} wants a token; put it in EVAL_TOKEN"
+        );
+        let body = response.text()?;
+        match reply_in_body(message, &body) {
+            Some(reply) => Ok(reply),
+            None if is_notification(message) => Ok(Value::Null),
+            None => bail!("{url} answered {status} with no reply: {body:.200}"),
+        }
+    }
+
+    /// Sends a message, and waits and sends it again while the server says that there are too many.
+    fn post(&self, message: &Value) -> Result<Response> {
+        for _ in 0..MAX_ATTEMPTS {
+            let mut request = self
+                .client
+                .post(&self.url)
+                .header("content-type", "application/json")
+                .header("accept", "application/json, text/event-stream");
+            for (name, value) in &self.headers {
+                request = request.header(*name, value);
+            }
+            let response = request.body(message.to_string()).send()?;
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
+                return Ok(response);
+            }
+            let seconds = header(&response, "retry-after").and_then(|wait| wait.parse().ok());
+            let wait = Duration::from_secs(seconds.unwrap_or(DEFAULT_RETRY_SECONDS));
+            std::thread::sleep(wait.min(MAX_WAIT));
+        }
+        bail!(
+            "{} keeps refusing calls as too many; lower --rate",
+            self.url
+        )
     }
 }
 
-fn read_text(text: &str, results: &mut Vec<Found>) {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?:https?|docs)://[^\s<>"'`)\]]+"#).expect("it is valid"));
-    let before = results.len();
-    collect(&serde_json::from_str(text).unwrap_or_default(), results);
-    if results.len() == before {
-        results.extend(LINK.find_iter(text).map(|link| Found {
-            url: link.as_str().trim_end_matches(['.', ',', ';', ':']).into(),
-            ..Found::default()
-        }));
+fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
+    response.headers().get(name)?.to_str().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_reply_with_the_requests_id_is_taken() {
+        for (body, is_reply) in [
+            (r#"{"id":7,"result":{}}"#, true),
+            (
+                "event: message\ndata: {\"id\":6}\n\ndata: {\"id\":7}\n\n",
+                true,
+            ),
+            (r#"{"id":8,"result":{}}"#, false),
+            (r#"{"id":7,"method":"ping"}"#, false),
+            ("Starting", false),
+        ] {
+            assert_eq!(
+                reply_in_body(&json!({ "id": 7 }), body).is_some(),
+                is_reply,
+                "{body}"
+            );
+        }
     }
 }

@@ -1,275 +1,263 @@
 //! Asks a server each query, and notes each way in which an answer is at fault.
 
-use crate::client::{Answer, Client};
+use crate::answer::Answer;
+use crate::client::Client;
+use crate::fault::{Check, Fault, Reproduction};
 use crate::measures::{self, Scores};
 use crate::options::Options;
 use crate::oracle;
+use crate::plan::Plan;
 use crate::queries::Query;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use serde_json::json;
-use std::collections::{HashMap, HashSet};
-use std::time::Duration;
+use serde_json::{Value, json};
 
-/// A server must answer at least this share of on-topic queries.
-const MIN_ANSWERED: f64 = 0.5;
+/// What the host's notes say of a source that failed. A client has only the text to go by.
+const FAILED_SOURCE_NOTE: &str = "was left out";
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Fault {
-    /// The name of the check that failed.
-    pub check: &'static str,
-    pub detail: String,
-    /// The query, and the command that shows the fault again.
-    pub query: Option<(String, String)>,
+/// Where this project's host says that a result came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Microsoft Learn, or what stands for it.
+    Learn,
+    /// An indexed set.
+    Library,
+    /// The built-in guide.
+    Guide,
 }
 
-impl Fault {
-    pub fn of_run(check: &'static str, detail: String) -> Self {
-        Self {
-            check,
-            detail,
-            query: None,
+impl Origin {
+    /// The value of a result's `source`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Learn => "learn",
+            Self::Library => "library",
+            Self::Guide => "guide",
         }
     }
 }
 
-#[derive(Serialize)]
+/// A query, its answer, and the verdict on it.
+#[derive(Default, Serialize)]
 pub struct Asked {
     /// Which server, transport and mode.
     pub pass: String,
+    /// What was asked.
     pub query: Query,
+    /// What came back.
     pub answer: Answer,
     /// The distinct pages, best first.
     #[serde(skip)]
     pub pages: Vec<String>,
+    /// The URLs of the results that are outside the query's scope.
     pub out_of_scope: Vec<String>,
     /// Absent unless the query has judged pages.
     pub scores: Option<Scores>,
+    /// What is wrong with the answer.
     pub faults: Vec<Fault>,
+    /// The command that asks this query alone.
     #[serde(skip)]
-    command: String,
+    pub command: String,
 }
 
 impl Asked {
-    pub fn fault(&mut self, check: &'static str, detail: String) {
+    /// Notes a failed check.
+    pub fn fault(&mut self, check: Check, detail: String) {
         self.faults.push(Fault {
             check,
             detail: format!("{detail} ({})", self.pass),
-            query: Some((self.query.query.clone(), self.command.clone())),
+            query: Some(Reproduction {
+                query: self.query.query.clone(),
+                command: self.command.clone(),
+            }),
         });
+    }
+
+    fn check_scope(&mut self, prefixes: &[String]) {
+        let scope = self.query.scope.as_deref().unwrap_or(oracle::DEFAULT);
+        let boundary = if prefixes.is_empty() {
+            scope
+        } else {
+            "--scope-prefix"
+        };
+        let mut details = Vec::new();
+        for found in &self.answer.results {
+            if !oracle::is_in_scope(&found.url, scope, prefixes) {
+                self.out_of_scope.push(found.url.clone());
+                details.push(format!("{} is outside {boundary}", found.url));
+            }
+        }
+        for detail in details {
+            self.fault(Check::Scope, detail);
+        }
+    }
+
+    fn check_count(&mut self, top: u8) {
+        let count = self.answer.results.len();
+        if self.pages.len() < count {
+            self.fault(Check::Duplicates, "a page is listed twice".into());
+        }
+        if count > usize::from(top) {
+            self.fault(
+                Check::Top,
+                format!("{count} results, though `top` was {top}"),
+            );
+        }
+    }
+
+    /// The guide may answer where a source has nothing, but not in place of one that failed.
+    fn check_origin(&mut self, origin: Origin) {
+        let has_failed = self.answer.text.contains(FAILED_SOURCE_NOTE);
+        let is_allowed = |source: &str| {
+            source == origin.name() || (source == Origin::Guide.name() && !has_failed)
+        };
+        let other = self
+            .answer
+            .results
+            .iter()
+            .find(|found| !is_allowed(&found.source));
+        if let Some(other) = other {
+            let detail = format!("{} answered in place of {}", other.source, origin.name());
+            self.fault(Check::Source, detail);
+        } else if has_failed {
+            self.fault(Check::Source, "a source failed".into());
+        }
     }
 }
 
 /// A connected server, and what is expected of it.
-pub struct Subject<'a> {
-    pub name: String,
+pub struct Subject {
+    /// The name of the pass.
+    pub name: &'static str,
+    /// The connection.
     pub client: Client,
-    pub options: &'a Options,
     /// For this project's host: the source that every result must be from.
-    pub source: Option<&'static str>,
-    /// The arguments of `eval` that choose this server again.
-    pub selector: String,
-    pub pause: Duration,
-    pub progress: indicatif::ProgressBar,
+    pub origin: Option<Origin>,
 }
 
-impl Subject<'_> {
-    /// Checks that the tool exists, and says whether it takes `top`.
-    fn takes_top(&mut self) -> Result<bool> {
-        let (listed, Options { tool, argument, .. }) =
-            (self.client.request("tools/list", json!({}))?, self.options);
-        let tools = listed["result"]["tools"]
-            .as_array()
-            .map_or(&[][..], Vec::as_slice);
-        let names = || {
-            tools
-                .iter()
-                .filter_map(|tool| tool["name"].as_str())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let found = tools
-            .iter()
-            .find(|found| found["name"] == **tool)
-            .with_context(|| {
-                format!(
-                    "the server has no tool `{tool}`; pass --tool with one of: {}",
-                    names()
-                )
-            })?;
-        let properties = found["inputSchema"]["properties"]
-            .as_object()
-            .filter(|properties| !properties.is_empty());
-        anyhow::ensure!(
-            properties.is_none_or(|known| known.contains_key(argument)),
-            "`{tool}` has no argument `{argument}`; pass --argument"
-        );
-        Ok(properties.is_some_and(|known| known.contains_key("top")))
-    }
-
-    pub fn ask_all(&mut self, queries: &[Query]) -> Result<Vec<Asked>> {
-        let takes_top = self.takes_top()?;
-        self.progress.inc_length(queries.len() as u64);
-        queries
-            .iter()
-            .map(|query| self.ask(query, takes_top))
-            .collect()
-    }
-
-    fn ask(&mut self, query: &Query, takes_top: bool) -> Result<Asked> {
-        let (options, top) = (self.options, query.top.unwrap_or(self.options.k));
-        let mut arguments = json!({ &options.argument: query.query });
-        let more = [
-            ("top", takes_top.then(|| json!(top))),
-            ("scope", query.scope.as_ref().map(|scope| json!(scope))),
-            (
-                "version",
-                query.version.as_ref().map(|version| json!(version)),
-            ),
-        ];
-        more.into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .for_each(|(name, value)| arguments[name] = value);
-        let answer = self
-            .client
-            .call(&options.tool, arguments)
-            .with_context(|| format!("at the query `{}`", query.query))?;
-        self.progress.inc(1);
-        std::thread::sleep(self.pause);
-
-        let mut seen = HashSet::new();
-        let pages: Vec<_> = answer
-            .results
-            .iter()
-            .map(|found| oracle::page(&found.url))
-            .filter(|page| seen.insert(page.clone()))
-            .collect();
-        let scope = query.scope.as_deref().unwrap_or(oracle::DEFAULT);
-        let strays = answer
-            .results
-            .iter()
-            .map(|found| found.url.clone())
-            .filter(|url| !oracle::is_in_scope(url, scope, &options.scope_prefix));
-        let mut asked = Asked {
-            pass: self.name.clone(),
-            scores: query
-                .is_on_topic()
-                .then(|| measures::scores(query, &pages, options.k.into())),
-            out_of_scope: strays.collect(),
-            command: format!(
-                "eval {}--only {}",
-                self.selector,
-                shell_words::quote(&query.id)
-            ),
-            query: query.clone(),
-            answer: answer.clone(),
-            pages,
-            faults: Vec::new(),
-        };
-        for url in asked.out_of_scope.clone() {
-            asked.fault(
-                "scope",
-                format!(
-                    "{url} is outside {}",
-                    if options.scope_prefix.is_empty() {
-                        scope
-                    } else {
-                        "--scope-prefix"
-                    }
-                ),
-            );
-        }
-        answer
-            .error
-            .iter()
-            .for_each(|error| asked.fault("errors", format!("the call failed: {error:.200}")));
-        if let Some(source) = self.source {
-            if asked.pages.len() < answer.results.len() {
-                asked.fault("duplicates", "a page is listed twice".into());
-            }
-            if answer.results.len() > top.into() {
-                asked.fault(
-                    "top",
-                    format!("{} results, though `top` was {top}", answer.results.len()),
-                );
-            }
-            // The guide may answer where a source has nothing, but not in place of one that failed.
-            let has_fallen_back = answer.text.contains("was left out");
-            if let Some(other) = answer.results.iter().find(|found| {
-                found.source != source && (has_fallen_back || found.source != "guide")
-            }) {
-                asked.fault(
-                    "source",
-                    format!("{} answered in place of {source}", other.source),
-                );
-            } else if has_fallen_back {
-                asked.fault("source", "a source failed".into());
-            }
+impl Subject {
+    /// Asks and judges each query in turn.
+    pub fn ask_all(&mut self, plan: &Plan, queries: &[Query]) -> Result<Vec<Asked>> {
+        let listing = self.client.request("tools/list", json!({}))?;
+        let takes_top = takes_top(&listing, plan.options)?;
+        plan.progress.inc_length(queries.len() as u64);
+        let mut asked = Vec::new();
+        for query in queries {
+            let arguments = arguments(query, plan.options, takes_top);
+            let answer = self
+                .client
+                .call(&plan.options.tool, arguments)
+                .with_context(|| format!("at the query `{}`", query.query))?;
+            plan.progress.inc(1);
+            std::thread::sleep(plan.pause);
+            asked.push(self.judge(plan, query, answer));
         }
         Ok(asked)
     }
+
+    fn judge(&self, plan: &Plan, query: &Query, answer: Answer) -> Asked {
+        let options = plan.options;
+        let pages = distinct_pages(&answer);
+        let scores = query
+            .is_on_topic()
+            .then(|| measures::scores(query, &pages, options.k.into()));
+        let mut asked = Asked {
+            pass: self.name.into(),
+            query: query.clone(),
+            answer,
+            pages,
+            scores,
+            command: plan.command_for(query),
+            ..Asked::default()
+        };
+        asked.check_scope(&options.scope_prefix);
+        if let Some(error) = &asked.answer.error {
+            let detail = format!("the call failed: {error:.200}");
+            asked.fault(Check::Errors, detail);
+        }
+        if let Some(origin) = self.origin {
+            asked.check_count(query.top.unwrap_or(options.k));
+            asked.check_origin(origin);
+        }
+        asked
+    }
 }
 
-/// The checks of a pass as a whole: the server answers, and answers differently to different queries.
-pub fn as_a_whole(asked: &[Asked], source: Option<&str>) -> Vec<Fault> {
-    let on_topic: Vec<_> = asked
-        .iter()
-        .filter(|asked| asked.query.is_on_topic())
-        .collect();
-    let answered: Vec<_> = on_topic
-        .iter()
-        .filter(|asked| !asked.pages.is_empty())
-        .collect();
-    let mut faults = Vec::new();
-    let mut fault = |check, detail: String| {
-        faults.push(Fault::of_run(
-            check,
-            format!("{detail} ({})", asked[0].pass),
-        ))
+/// Checks that the tool and its argument exist, and says whether it takes `top`.
+fn takes_top(listing: &Value, options: &Options) -> Result<bool> {
+    let Options { tool, argument, .. } = options;
+    let tools = listing["result"]["tools"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
+    let Some(found) = tools.iter().find(|found| found["name"] == *tool) else {
+        let names: Vec<_> = tools
+            .iter()
+            .filter_map(|tool| tool["name"].as_str())
+            .collect();
+        bail!(
+            "the server has no tool `{tool}`; pass --tool with one of: {}",
+            names.join(", ")
+        );
     };
-    if (answered.len() as f64) < MIN_ANSWERED * on_topic.len() as f64 {
-        fault(
-            "answers",
-            format!(
-                "only {} of {} on-topic queries got any result",
-                answered.len(),
-                on_topic.len()
-            ),
-        );
+    match found["inputSchema"]["properties"].as_object() {
+        Some(properties) if !properties.is_empty() => {
+            ensure!(
+                properties.contains_key(argument),
+                "`{tool}` has no argument `{argument}`; pass --argument"
+            );
+            Ok(properties.contains_key("top"))
+        }
+        _ => Ok(false),
     }
-    let mut appearances = HashMap::<_, usize>::new();
-    answered
-        .iter()
-        .flat_map(|asked| &asked.pages)
-        .for_each(|page| *appearances.entry(page).or_default() += 1);
-    let (distinct, slots) = (appearances.len(), appearances.values().sum::<usize>());
-    // A tiny library gives the same pages to every query, but not the same one first.
-    let firsts: HashSet<_> = answered.iter().map(|asked| &asked.pages[0]).collect();
-    let has_few_pages = answered.len() >= 100 && distinct * 50 < slots;
-    if answered.len() >= 10 && (firsts.len() <= 2 || has_few_pages) {
-        fault(
-            "variety",
-            format!(
-                "{} queries got just {distinct} different pages, and {} different first ones",
-                answered.len(),
-                firsts.len()
-            ),
-        );
+}
+
+fn arguments(query: &Query, options: &Options, takes_top: bool) -> Value {
+    let mut arguments = json!({ &options.argument: query.query });
+    if takes_top {
+        arguments["top"] = json!(query.top.unwrap_or(options.k));
     }
-    let from_source = answered
-        .iter()
-        .filter(|asked| source.is_none_or(|source| asked.answer.results[0].source == source))
-        .count();
-    // A library of private pages alone is rightly joined by the guide.
-    if source != Some("library") && from_source * 10 < answered.len() * 9 {
-        fault(
-            "source",
-            format!(
-                "only {from_source} of {} answers came from {}",
-                answered.len(),
-                source.unwrap_or_default()
-            ),
-        );
+    if let Some(scope) = &query.scope {
+        arguments["scope"] = json!(scope);
     }
-    faults
+    if let Some(version) = &query.version {
+        arguments["version"] = json!(version);
+    }
+    arguments
+}
+
+fn distinct_pages(answer: &Answer) -> Vec<String> {
+    let mut pages = Vec::new();
+    for found in &answer.results {
+        let page = oracle::page(&found.url);
+        if !pages.contains(&page) {
+            pages.push(page);
+        }
+    }
+    pages
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::answer::Found;
+
+    #[test]
+    fn the_guide_may_answer_unless_a_source_failed() {
+        for (source, text, is_fault) in [
+            ("learn", "", false),
+            ("guide", "", false),
+            ("library", "", true),
+            ("guide", "Learn was left out.", true),
+            ("learn", "A set was left out.", true),
+        ] {
+            let mut asked = Asked::default();
+            asked.answer.text = text.into();
+            asked.answer.results.push(Found {
+                source: source.into(),
+                ..Found::default()
+            });
+            asked.check_origin(Origin::Learn);
+            assert_eq!(!asked.faults.is_empty(), is_fault, "{source}: {text}");
+        }
+    }
 }

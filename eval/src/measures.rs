@@ -1,95 +1,128 @@
 //! Retrieval measures, as trec_eval defines them, with the gain 2^grade − 1.
+//!
+//! ```text
+//! judged    a: grade 2, b: grade 1
+//! found     x, b, a
+//! nDCG      (1 / log2 3 + 3 / log2 4) / (3 / log2 2 + 1 / log2 3) = 0.587
+//! MRR       1 / 2
+//! ```
 
 use crate::oracle;
 use crate::queries::Query;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
+/// How good one query's results are. Each measure is from 0 to 1.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Scores {
+    /// The discounted gain, as a share of the best possible.
     pub ndcg: f64,
+    /// The reciprocal of the first useful result's rank.
     pub mrr: f64,
+    /// 1 if any result is useful.
     pub success: f64,
 }
 
-/// Each judged page once, with its best grade.
-pub fn judgements(query: &Query) -> Vec<(String, u8)> {
-    let mut judged: Vec<_> = query
-        .relevant
-        .iter()
-        .map(|judgement| (oracle::page(&judgement.url), judgement.grade))
-        .collect();
-    judged.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
-    judged.dedup_by(|later, first| later.0 == first.0);
-    judged
+/// Each judged page, as [`oracle::page`] names it, with its best grade.
+pub fn grades(query: &Query) -> BTreeMap<String, u8> {
+    let mut grades: BTreeMap<String, u8> = BTreeMap::new();
+    for judgement in &query.relevant {
+        let best = grades.entry(oracle::page(&judgement.url)).or_default();
+        *best = judgement.grade.max(*best);
+    }
+    grades
 }
 
-pub fn grade(judged: &[(String, u8)], page: &str) -> u8 {
-    judged
-        .iter()
-        .find(|(known, _)| known == page)
-        .map_or(0, |(_, grade)| *grade)
-}
-
-/// `pages` are distinct, best first.
+/// Scores the first `k` of `pages`, which are distinct and best first.
 pub fn scores(query: &Query, pages: &[String], k: usize) -> Scores {
-    let judged = judgements(query);
-    let found: Vec<_> = pages
-        .iter()
-        .take(k)
-        .map(|page| grade(&judged, page))
-        .collect();
-    let mut ideal: Vec<_> = judged.iter().map(|(_, grade)| *grade).collect();
+    let grades = grades(query);
+    let grade_of = |page: &String| grades.get(page).copied().unwrap_or(0);
+    let found: Vec<u8> = pages.iter().take(k).map(grade_of).collect();
+
+    let mut ideal: Vec<u8> = grades.values().copied().collect();
     ideal.sort_by(|a, b| b.cmp(a));
-    let gain = |grades: &[u8]| {
-        (2..).zip(grades).take(k).fold(0.0, |sum, (rank, &grade)| {
-            sum + (f64::from(grade).exp2() - 1.0) / f64::from(rank).log2()
-        })
-    };
-    let first = found.iter().position(|&grade| grade > 0);
+    ideal.truncate(k);
+
+    let first_useful = found.iter().position(|&grade| grade > 0);
     Scores {
-        ndcg: gain(&found) / gain(&ideal).max(f64::MIN_POSITIVE),
-        mrr: first.map_or(0.0, |at| 1.0 / (at + 1) as f64),
-        success: f64::from(first.is_some()),
+        ndcg: discounted_gain(&found) / discounted_gain(&ideal).max(f64::MIN_POSITIVE),
+        mrr: first_useful.map_or(0.0, |at| 1.0 / (at + 1) as f64),
+        success: f64::from(first_useful.is_some()),
     }
 }
 
+fn discounted_gain(grades: &[u8]) -> f64 {
+    let mut sum = 0.0;
+    for (rank, &grade) in (1_u32..).zip(grades) {
+        let gain = f64::from(grade).exp2() - 1.0;
+        sum += gain / f64::from(rank + 1).log2();
+    }
+    sum
+}
+
+/// `None` if there are no values.
 pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    let mut sum = 0.0;
+    let mut count: u32 = 0;
+    for value in values {
+        sum += value;
+        count += 1;
+    }
     (count > 0).then(|| sum / f64::from(count))
 }
 
+/// The value that `share` of the values are below; 0 if there are none.
 pub fn percentile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<_> = values.collect();
+    if values.is_empty() {
+        return 0.0;
+    }
     values.sort_by(f64::total_cmp);
-    values
-        .get(((values.len() as f64 * share) as usize).min(values.len().saturating_sub(1)))
-        .copied()
-        .unwrap_or(0.0)
+    let place = (values.len() as f64 * share) as usize;
+    values[place.min(values.len() - 1)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::queries::Judgement;
+    use serde_json::json;
+
+    /// `a` is judged twice, under two spellings.
+    fn score(found: &[&str], k: usize) -> Scores {
+        let query = json!({ "query": "q", "relevant": [
+            { "url": "docs://s/a", "grade": 2 },
+            { "url": "docs://s/A/", "grade": 1 },
+            { "url": "docs://s/b", "grade": 1 },
+        ] });
+        let query: Query = serde_json::from_value(query).unwrap();
+        let pages: Vec<_> = found
+            .iter()
+            .map(|name| format!("docs://s/{name}"))
+            .collect();
+        scores(&query, &pages, k)
+    }
 
     #[test]
     fn a_worked_example() {
-        let relevant = [("a", 2), ("b", 1)]
-            .map(|(name, grade)| Judgement {
-                url: format!("docs://s/{name}"),
-                grade,
-            })
-            .into();
-        let found = scores(
-            &Query {
-                relevant,
-                ..Query::default()
-            },
-            &["docs://s/x", "docs://s/b", "docs://s/a"].map(String::from),
-            5,
-        );
-        // (1 / log2 3 + 3 / 2) / (3 + 1 / log2 3)
+        let found = score(&["x", "b", "a"], 5);
         assert!((found.ndcg - 0.586_883).abs() < 1e-6);
-        assert_eq!((found.mrr, found.success), (0.5, 1.0));
+        assert_eq!(found.mrr, 0.5);
+        assert_eq!(found.success, 1.0);
+    }
+
+    #[test]
+    fn nothing_after_k_counts_in_the_results_or_in_the_ideal() {
+        assert_eq!(score(&["a"], 1).ndcg, 1.0);
+        assert_eq!(score(&["x", "a"], 1).success, 0.0);
+        assert_eq!(score(&[], 5).ndcg, 0.0);
+    }
+
+    #[test]
+    fn means_and_percentiles_cope_with_no_values() {
+        assert_eq!(mean([1.0, 2.0].into_iter()), Some(1.5));
+        assert_eq!(mean(std::iter::empty()), None);
+        assert_eq!(percentile([3.0, 1.0, 2.0].into_iter(), 0.5), 2.0);
+        assert_eq!(percentile([3.0, 1.0, 2.0].into_iter(), 1.0), 3.0);
+        assert_eq!(percentile(std::iter::empty(), 0.5), 0.0);
     }
 }

@@ -14,10 +14,10 @@ Examples:
 Exit codes: 0 passed, 1 failed the gate, 2 could not judge.";
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("it must be from 0 to 1")
+    match text.parse::<f64>() {
+        Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
+        _ => Err("it must be from 0 to 1"),
+    }
 }
 
 /// Replays varied queries against a documentation MCP server, and judges the answers.

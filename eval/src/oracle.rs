@@ -4,79 +4,142 @@ use regex_lite::Regex;
 use std::sync::LazyLock;
 use url::Url;
 
+/// The scope of a query that names none.
 pub const DEFAULT: &str = ".NET";
+const ASPIRE: &str = "Aspire";
 
-/// Each scope, and the folders of Learn that it is made of.
-pub const SCOPES: [(&str, &str); 19] = [
-    (
+/// A public scope.
+pub struct Scope {
+    /// What the search tool takes as `scope`.
+    pub name: &'static str,
+    /// The folders of Learn that it is made of.
+    folders: &'static [&'static str],
+}
+
+/// Every public scope.
+pub const SCOPES: [Scope; 19] = [
+    Scope::new(
         DEFAULT,
-        "dotnet|aspnet|ef|nuget|semantic-kernel|agent-framework",
+        &[
+            "dotnet",
+            "aspnet",
+            "ef",
+            "nuget",
+            "semantic-kernel",
+            "agent-framework",
+        ],
     ),
-    ("C#", "dotnet/csharp"),
-    ("F#", "dotnet/fsharp"),
-    ("Visual Basic", "dotnet/visual-basic"),
-    (".NET Framework", "dotnet/framework"),
-    ("ASP.NET Core", "aspnet/core"),
-    ("Blazor", "aspnet/core/blazor"),
-    ("Entity Framework Core", "ef/core"),
-    ("Entity Framework 6", "ef/ef6"),
-    (".NET MAUI", "dotnet/maui"),
-    ("WPF", "dotnet/desktop/wpf"),
-    ("Windows Forms", "dotnet/desktop/winforms"),
-    ("Aspire", "dotnet/aspire"),
-    ("NuGet", "nuget"),
-    ("Semantic Kernel", "semantic-kernel"),
-    ("Agent Framework", "agent-framework"),
-    ("Azure", "azure"),
-    (
+    Scope::new("C#", &["dotnet/csharp"]),
+    Scope::new("F#", &["dotnet/fsharp"]),
+    Scope::new("Visual Basic", &["dotnet/visual-basic"]),
+    Scope::new(".NET Framework", &["dotnet/framework"]),
+    Scope::new("ASP.NET Core", &["aspnet/core"]),
+    Scope::new("Blazor", &["aspnet/core/blazor"]),
+    Scope::new("Entity Framework Core", &["ef/core"]),
+    Scope::new("Entity Framework 6", &["ef/ef6"]),
+    Scope::new(".NET MAUI", &["dotnet/maui"]),
+    Scope::new("WPF", &["dotnet/desktop/wpf"]),
+    Scope::new("Windows Forms", &["dotnet/desktop/winforms"]),
+    Scope::new(ASPIRE, &["dotnet/aspire"]),
+    Scope::new("NuGet", &["nuget"]),
+    Scope::new("Semantic Kernel", &["semantic-kernel"]),
+    Scope::new("Agent Framework", &["agent-framework"]),
+    Scope::new("Azure", &["azure"]),
+    Scope::new(
         "Power Platform",
-        "power-platform|power-apps|powerapps|power-automate",
+        &[
+            "power-platform",
+            "power-apps",
+            "powerapps",
+            "power-automate",
+        ],
     ),
-    ("PowerShell", "powershell"),
+    Scope::new("PowerShell", &["powershell"]),
 ];
+
+impl Scope {
+    const fn new(name: &'static str, folders: &'static [&'static str]) -> Self {
+        Self { name, folders }
+    }
+
+    fn contains(&self, page: &str) -> bool {
+        for folder in self.folders {
+            if is_under(page, &format!("https://learn.microsoft.com/{folder}")) {
+                return true;
+            }
+        }
+        // Aspire's pages have a site of their own, and the default scope has every private set.
+        let is_aspire = is_under(page, "https://aspire.dev");
+        match self.name {
+            DEFAULT => is_aspire || page.starts_with("docs://"),
+            ASPIRE => is_aspire,
+            _ => false,
+        }
+    }
+}
+
+fn is_under(page: &str, folder: &str) -> bool {
+    page.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
 
 /// A URL without what does not tell pages apart: case, locale, query, fragment and a last slash.
 pub fn page(url: &str) -> String {
     static LOCALE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^https://learn\.microsoft\.com/[a-z]{2}-[a-z]{2}(/|$)").expect("it is valid")
     });
-    let parsed =
-        Url::parse(url.trim()).map_or(url.into(), |url| url[..url::Position::AfterPath].to_owned());
-    LOCALE
-        .replace(&parsed.to_lowercase(), "https://learn.microsoft.com/")
-        .trim_end_matches('/')
-        .into()
+    let up_to_path = match Url::parse(url.trim()) {
+        Ok(parsed) => parsed[..url::Position::AfterPath].to_lowercase(),
+        Err(_) => url.to_lowercase(),
+    };
+    let without_locale = LOCALE.replace(&up_to_path, "https://learn.microsoft.com/");
+    without_locale.trim_end_matches('/').to_owned()
 }
 
 /// `prefixes`, if there are any, take the place of the default scope and of any that is not listed.
 pub fn is_in_scope(url: &str, scope: &str, prefixes: &[String]) -> bool {
     let found = page(url);
-    let is_under = |folder: &str| {
-        found
-            .strip_prefix(folder)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
     let listed = SCOPES
         .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(scope));
-    if !prefixes.is_empty() && listed.is_none_or(|(name, _)| *name == DEFAULT) {
-        return prefixes.iter().any(|prefix| is_under(&page(prefix)));
+        .find(|listed| listed.name.eq_ignore_ascii_case(scope));
+    if !prefixes.is_empty() && listed.is_none_or(|listed| listed.name == DEFAULT) {
+        return prefixes
+            .iter()
+            .any(|prefix| is_under(&found, &page(prefix)));
     }
     match listed {
-        Some((name, folders)) => {
-            folders
-                .split('|')
-                .any(|folder| is_under(&format!("https://learn.microsoft.com/{folder}")))
-                || ([DEFAULT, "Aspire"].contains(name) && is_under("https://aspire.dev"))
-                || (*name == DEFAULT && found.starts_with("docs://"))
-        }
-        None => is_under(&format!("docs://{}", scope.to_lowercase())),
+        Some(listed) => listed.contains(&found),
+        None => is_under(&found, &format!("docs://{}", scope.to_lowercase())),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn spellings_of_one_page_are_equal() {
+        for url in [
+            "https://learn.microsoft.com/ef/core",
+            " https://learn.microsoft.com/es-es/EF/core/?view=x#y",
+        ] {
+            assert_eq!(page(url), "https://learn.microsoft.com/ef/core");
+        }
+    }
+
+    #[test]
+    fn pages_off_learn_are_only_in_their_own_scopes_and_the_default() {
+        for (url, scope, expected) in [
+            ("https://aspire.dev/a", "aspire", true),
+            ("https://aspire.dev/a", DEFAULT, true),
+            ("https://aspire.dev/a", "C#", false),
+            ("docs://team/a", "Team", true),
+            ("docs://team/a", DEFAULT, true),
+            ("docs://teams/a", "team", false),
+        ] {
+            assert_eq!(is_in_scope(url, scope, &[]), expected, "{url} in {scope}");
+        }
+    }
 
     #[test]
     fn near_misses_are_out_of_scope() {

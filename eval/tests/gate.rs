@@ -9,7 +9,7 @@ const QUERIES: &str = include_str!("../data/queries.jsonl");
 
 /// An MCP server whose one tool gives these URLs, as links in text.
 fn server(search: impl Fn(&str) -> Vec<String> + Send + Sync + 'static) -> String {
-    let answer = move |request: &web::Request| {
+    let answer = move |request: &web::Seen| {
         let message: Value = serde_json::from_str(&request.body).unwrap();
         let result = match message["method"].as_str().unwrap() {
             "initialize" => json!({ "protocolVersion": "2025-06-18" }),
@@ -268,15 +268,14 @@ fn a_real_regression_or_a_must_pass_query_fails_and_noise_does_not() {
 
 #[test]
 fn a_spreadsheets_file_reads_as_a_clean_one_and_a_bad_row_is_named() {
-    let (folder, url) = (
-        tempfile::tempdir().unwrap(),
-        server(|query| vec![page("other"), page(query)]),
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let url = server(|query| vec![page("other"), page(query)]);
     let run = |text: String| {
         std::fs::write(folder.path().join("q.csv"), text).unwrap();
         eval(folder.path(), &url, &["--queries", "q.csv"])
     };
-    let (target, other) = (page("a; b"), page("other"));
+    let target = page("a; b");
+    let other = page("other");
     expect(
         0,
         "0.797",

@@ -5,11 +5,16 @@ use anyhow::{Result, bail};
 use std::fs;
 
 fn main() -> Result<()> {
-    let [_, example, server, output] = &std::env::args_os().collect::<Vec<_>>()[..] else {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [example_path, server_path, output_path] = arguments.as_slice() else {
         bail!("usage: compose EXAMPLE.wasm SERVER.wasm OUT.wasm")
     };
+    let module = fs::read(example_path)?;
     let example = wit_component::ComponentEncoder::default()
-        .module(&fs::read(example)?)?
+        .module(&module)?
         .encode()?;
-    Ok(fs::write(output, host::plug(example, fs::read(server)?)?)?)
+    let server = fs::read(server_path)?;
+    let composed = host::plug(example, server)?;
+    fs::write(output_path, composed)?;
+    Ok(())
 }

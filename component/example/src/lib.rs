@@ -9,8 +9,8 @@ wit_bindgen::generate!({
     generate_all,
 });
 
-use dotnet_docs::server::docs::{self, Failure, Query};
-use waki::{ErrorCode, Request, Response};
+use dotnet_docs::server::docs::{self, Failure, Hit, Query};
+use waki::{ErrorCode, Request, Response, ResponseBuilder};
 
 #[waki::handler]
 fn handle(request: Request) -> Result<Response, ErrorCode> {
@@ -20,21 +20,21 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
         scope: None,
         version: None,
     };
-    let (status, text) = match docs::search(&query, None, false) {
-        Ok(results) => (
-            200,
-            results
-                .hits
-                .iter()
-                .map(|hit| format!("{}\n{}\n", hit.title, hit.url))
-                .collect(),
-        ),
-        Err(Failure::Invalid(advice)) => (400, advice),
-        Err(Failure::Unavailable(advice)) => (503, advice),
+    let response = match docs::search(&query, None, false) {
+        Ok(results) => plain_text(200, results.hits.iter().map(describe).collect()),
+        Err(Failure::Invalid(advice)) => plain_text(400, advice),
+        Err(Failure::Unavailable(advice)) => plain_text(503, advice),
     };
+    response.build()
+}
+
+fn describe(hit: &Hit) -> String {
+    format!("{}\n{}\n", hit.title, hit.url)
+}
+
+fn plain_text(status: u16, text: String) -> ResponseBuilder {
     Response::builder()
         .status_code(status)
         .header("content-type", "text/plain; charset=utf-8")
         .body(text)
-        .build()
 }

@@ -1,20 +1,26 @@
 //! What the indexer and the component must agree on: the library's files, how text becomes terms, and
 //! the Markdown that pages are kept in.
+//!
+//! Each module calls only those below it.
+//!
+//! | Module | The question that it answers |
+//! | --- | --- |
+//! | [`analysis`] | How do pages become an index file? |
+//! | [`dotnet`] | What do .NET's IDs, versions, codes and URLs mean? |
+//! | [`markdown`] | How is a page read and rewritten? |
+//! | [`mod@format`] | Which bytes are stored, and how are they found again? |
+//! | [`text`], [`vectors`] | What are a text's terms, and what do they mean? |
 
-pub mod api;
-pub mod compress;
-pub mod doc_id;
-pub mod file;
-pub mod fuzzy;
-pub mod manifest;
+#![warn(missing_docs)]
+
+pub mod analysis;
+pub mod dotnet;
+pub mod format;
 pub mod markdown;
-pub mod pages;
-pub mod table;
 pub mod text;
-pub mod urls;
-mod varint;
 pub mod vectors;
-pub mod version;
+
+pub use regex_lite::{Captures, Regex};
 
 /// A regular expression that is compiled on first use.
 #[macro_export]
@@ -26,4 +32,3 @@ macro_rules! regex {
         &*REGEX
     }};
 }
-pub use regex_lite::{Captures, Regex};

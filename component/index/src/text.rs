@@ -1,21 +1,33 @@
 //! How text becomes terms. The indexer and the query side must treat a word alike.
+//!
+//! ```text
+//! text    Using HttpClient in C#
+//! words   Using   HttpClient                 in   C#
+//! fold    using   httpclient                 in   c#
+//! parts           http, client
+//! stem    use     httpclient, http, client   in   c#
+//! ```
 
 use rust_stemmers::{Algorithm, Stemmer};
+use std::ops::Range;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Longer runs are hashes and encoded data, which nobody searches for.
 const MAX_WORD: usize = 64;
+/// A word is split only within this many bytes of its start.
+const MAX_BREAK: usize = 48;
+/// Where Unicode's Chinese and Japanese characters start.
+const FIRST_WIDE: char = '\u{2e80}';
+const DOTNET: &str = ".net";
 
 /// Lower case, without accents.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.to_lowercase()
-        .nfd()
-        .filter(|c| !is_combining_mark(*c))
-        .nfc()
-        .collect()
+    let lower = text.to_lowercase();
+    let unaccented = lower.nfd().filter(|c| !is_combining_mark(*c));
+    unaccented.nfc().collect()
 }
 
 /// The words of a text, in their own case. `C#`, `F#`, `C++` and `.NET` keep their marks.
@@ -23,40 +35,58 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let mut start = at + text[at..].find(char::is_alphanumeric)?;
-            // Chinese and Japanese put no space before or after a name such as `CS0246`.
-            let is_wide = |c: char| c >= '\u{2e80}';
-            let starts_wide = text[start..].starts_with(is_wide);
-            let ends = |c: char| {
-                is_wide(c) != starts_wide
-                    || (!c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c)))
-            };
-            at = text[start..]
-                .find(ends)
-                .map_or(text.len(), |len| start + len);
-            let (before, word, after) = (&text[..start], &text[start..at], &text[at..]);
-            if matches!(word, "c" | "C" | "f" | "F") && after.starts_with('#') {
-                at += 1;
-            } else if matches!(word, "c" | "C") && after.starts_with("++") {
-                at += 2;
-            } else if word.eq_ignore_ascii_case("asp") && after.get(..4).is_some_and(is_dotnet) {
-                at += 4;
-            } else if word.eq_ignore_ascii_case("net")
-                && before
-                    .strip_suffix('.')
-                    .is_some_and(|before| !before.ends_with(char::is_alphanumeric))
-            {
-                start -= 1;
-            }
-            if at - start <= MAX_WORD {
-                return Some(&text[start..at]);
+            let run = next_run(text, at)?;
+            let word = with_marks(text, run);
+            at = word.end;
+            if word.len() <= MAX_WORD {
+                return Some(&text[word]);
             }
         }
     })
 }
 
-fn is_dotnet(text: &str) -> bool {
-    text.eq_ignore_ascii_case(".net")
+/// The first run of letters and digits from byte `from` on.
+#[inline]
+fn next_run(text: &str, from: usize) -> Option<Range<usize>> {
+    let start = from + text[from..].find(char::is_alphanumeric)?;
+    let rest = &text[start..];
+    // Chinese and Japanese put no space before or after a name such as `CS0246`.
+    let is_wide = |c: char| c >= FIRST_WIDE;
+    let starts_wide = rest.starts_with(is_wide);
+    let is_in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
+    let ends_run = |c: char| is_wide(c) != starts_wide || !is_in_word(c);
+    let len = rest.find(ends_run).unwrap_or(rest.len());
+    Some(start..start + len)
+}
+
+/// Widens a run to the punctuation that is part of its name.
+#[inline]
+fn with_marks(text: &str, run: Range<usize>) -> Range<usize> {
+    let Range { start, end } = run;
+    let word = &text[start..end];
+    let after = &text[end..];
+    if matches!(word, "c" | "C" | "f" | "F") && after.starts_with('#') {
+        start..end + "#".len()
+    } else if matches!(word, "c" | "C") && after.starts_with("++") {
+        start..end + "++".len()
+    } else if word.eq_ignore_ascii_case("asp") && starts_with_dotnet(after) {
+        start..end + DOTNET.len()
+    } else if word.eq_ignore_ascii_case("net") && ends_with_leading_dot(&text[..start]) {
+        start - ".".len()..end
+    } else {
+        run
+    }
+}
+
+fn starts_with_dotnet(text: &str) -> bool {
+    let start = text.get(..DOTNET.len());
+    start.is_some_and(|start| start.eq_ignore_ascii_case(DOTNET))
+}
+
+/// True of the text before `NET` in `on .NET`, and false of that before `Net` in `System.Net`.
+fn ends_with_leading_dot(text: &str) -> bool {
+    let before_dot = text.strip_suffix('.');
+    before_dot.is_some_and(|before| !before.ends_with(char::is_alphanumeric))
 }
 
 /// A bit for each byte at which a camel-case word starts a new part: `IAsyncEnumerable` at 1 and 6.
@@ -65,25 +95,42 @@ pub fn camel_breaks(word: &str) -> u64 {
     if !bytes.iter().all(u8::is_ascii_alphanumeric) {
         return 0;
     }
-    let starts_part = |&i: &usize| {
-        // A plural acronym, such as `APIs`, is one part.
-        let lower_follows =
-            bytes.get(i + 1).is_some_and(u8::is_ascii_lowercase) && &bytes[i + 1..] != b"s";
-        bytes[i].is_ascii_uppercase() && (bytes[i - 1].is_ascii_lowercase() || lower_follows)
-    };
-    (1..bytes.len().min(48))
-        .filter(starts_part)
-        .fold(0, |breaks, i| breaks | 1 << i)
+    let mut breaks = 0u64;
+    for at in 1..bytes.len().min(MAX_BREAK) {
+        if starts_part(bytes, at) {
+            breaks |= 1 << at;
+        }
+    }
+    breaks
+}
+
+fn starts_part(word: &[u8], at: usize) -> bool {
+    if !word[at].is_ascii_uppercase() {
+        return false;
+    }
+    let rest = &word[at + 1..];
+    // A plural acronym, such as `APIs`, is one part.
+    let lower_follows = rest.first().is_some_and(u8::is_ascii_lowercase) && rest != b"s";
+    word[at - 1].is_ascii_lowercase() || lower_follows
 }
 
 /// The parts of a word with these breaks, less single letters. A word with no break has none.
 pub fn parts(word: &str, breaks: u64) -> Vec<&str> {
+    let mut parts = Vec::new();
+    if breaks == 0 {
+        return parts;
+    }
+    let inner_ends = (1..word.len().min(MAX_BREAK)).filter(|at| (breaks >> at) & 1 == 1);
     let mut start = 0;
-    let ends = (1..word.len().min(48))
-        .filter(|i| breaks >> i & 1 == 1)
-        .chain([word.len()]);
-    let parts = ends.filter_map(|end| word.get(std::mem::replace(&mut start, end)..end));
-    parts.filter(|part| part.len() > 1 && breaks != 0).collect()
+    for end in inner_ends.chain([word.len()]) {
+        if let Some(part) = word.get(start..end)
+            && part.len() > 1
+        {
+            parts.push(part);
+        }
+        start = end;
+    }
+    parts
 }
 
 /// The term of a folded word.
@@ -99,6 +146,7 @@ pub fn stem(word: &str) -> String {
     }
 }
 
+/// The stem of a folded Spanish word.
 pub fn spanish_stem(word: &str) -> String {
     Stemmer::create(Algorithm::Spanish).stem(word).into_owned()
 }
@@ -113,26 +161,6 @@ pub fn is_stop_word(word: &str) -> bool {
         | "me" | "my" | "of" | "on" | "or" | "s" | "so" | "t" | "that" | "the" | "their" | "them" | "then"
         | "there" | "these" | "they" | "this" | "to" | "was" | "we" | "what" | "when" | "which" | "why"
         | "will" | "with" | "you" | "your")
-}
-
-/// Whether a folded word has the form of a compiler, analyser or tool diagnostic, such as `cs0246`.
-pub fn is_diagnostic_code(word: &str) -> bool {
-    #[rustfmt::skip]
-    const FAMILIES: &[&str] = &[
-        "cs", "ca", "ide", "nu", "netsdk", "msb", "syslib", "bc", "fs", "il", "asp", "aspdepr", "bl", "rz",
-        "mvc", "ef", "wfo", "wfdev", "wfac", "wpf", "xc", "xa", "xls", "xdg", "mc", "mt", "mstest",
-        "aspire", "skexp", "extexp", "extobs", "loggen", "sa", "rs", "cp", "pkv", "container", "xunit",
-    ];
-    let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    (3..=5).contains(&(word.len() - letters.len()))
-        && (FAMILIES.contains(&letters) || letters.starts_with("aspire"))
-}
-
-pub fn diagnostic_codes(text: &str) -> impl Iterator<Item = String> {
-    words(text)
-        .filter(|word| word.ends_with(|c: char| c.is_ascii_digit()))
-        .map(fold)
-        .filter(|word| is_diagnostic_code(word))
 }
 
 #[cfg(test)]
@@ -162,5 +190,17 @@ mod tests {
             words("BÁsica ba\u{301}sica").map(fold).collect::<Vec<_>>(),
             ["basica", "basica"]
         );
+    }
+
+    #[test]
+    fn a_name_is_split_from_the_wide_text_around_it() {
+        let found: Vec<_> = words("错误CS0246是").collect();
+        assert_eq!(found, ["错误", "CS0246", "是"]);
+    }
+
+    #[test]
+    fn a_hash_is_not_a_word() {
+        let text = format!("key {} end", "a".repeat(MAX_WORD + 1));
+        assert_eq!(words(&text).collect::<Vec<_>>(), ["key", "end"]);
     }
 }

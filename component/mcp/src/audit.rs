@@ -1,119 +1,162 @@
-//! The audit record of a call or a refusal, and the trace that it belongs to.
+//! The audit record of a call or a refusal. It is logged as one line of JSON:
+//!
+//! ```text
+//! {"outcome":"ok","time_ms":1767225600000,"caller":"key:ci","tool":"echo","duration_us":840,"trace_id":"…","span_id":"…"}
+//! ```
 
-use crate::Server;
-use crate::execute::Context;
-use crate::platform::Platform;
-use std::time::Duration;
+use serde::{Deserialize, Serialize};
+use std::fmt;
 
-/// The outcome of a provisional record. It is never logged: a host keeps it, to say whose call it was if
-/// the component is stopped before it can.
-pub const STARTED: &str = "started";
+/// The most characters of a tool's name that are recorded or quoted, since a caller can send any name.
+pub const MAX_TOOL_NAME: usize = 128;
 
-pub fn is_provisional(entry: &str) -> bool {
-    entry.starts_with(r#"{"outcome":"started""#)
+/// How a request ended.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It has not ended yet: see [`Record::is_provisional`].
+    #[default]
+    Started,
+    /// The tool answered.
+    Ok,
+    /// The arguments were refused.
+    Invalid,
+    /// The tool ran, and could not answer.
+    Failed,
+    /// No tool has that name.
+    UnknownTool,
+    /// The caller has none of the tool's roles.
+    Forbidden,
+    /// The caller is over its rate limit.
+    RateLimited,
+    /// The message broke the protocol.
+    Malformed,
+    /// The request came through another site's name or page.
+    BadOrigin,
+    /// The message was over the size limit.
+    TooLarge,
+    /// The credential was missing or refused.
+    Unauthenticated,
+    /// The client withdrew the call. Only a host records this.
+    Cancelled,
+    /// The component passed its deadline. Only a host records this.
+    TimedOut,
+    /// The component trapped. Only a host records this.
+    Crashed,
+    /// The request's body did not arrive. Only a host records this.
+    Incomplete,
+    /// Too many calls were already waiting. Only a host records this.
+    Overloaded,
 }
 
-/// A span of a W3C trace.
-pub struct Trace {
-    id: String,
-    parent: Option<String>,
-    span: String,
-    flags: String,
-    pub state: Option<String>,
-}
-
-impl Trace {
-    /// Continues the first of `parents` that is well formed, or else starts a trace.
-    pub fn new(parents: [(Option<&str>, Option<&str>); 2], platform: &dyn Platform) -> Self {
-        let random = || format!("{:016x}", platform.random());
-        let is_hex = |text: &str, len| {
-            text.len() == len && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
-        };
-        let is_id = |text: &str, len| is_hex(text, len) && text.bytes().any(|b| b != b'0');
-        let continued = parents.into_iter().find_map(|(parent, state)| {
-            match parent?.trim().split('-').collect::<Vec<_>>()[..] {
-                ["00", id, parent, flags]
-                    if is_id(id, 32) && is_id(parent, 16) && is_hex(flags, 2) =>
-                {
-                    let state = state.filter(|state| {
-                        state.len() <= 512 && state.bytes().all(|b| (b' '..=b'~').contains(&b))
-                    });
-                    Some(Self {
-                        id: id.into(),
-                        parent: Some(parent.into()),
-                        span: random(),
-                        flags: flags.into(),
-                        state: state.map(Into::into),
-                    })
-                }
-                _ => None,
-            }
-        });
-        continued.unwrap_or_else(|| Self {
-            id: random() + &random(),
-            parent: None,
-            span: random(),
-            flags: "01".into(),
-            state: None,
-        })
+impl Outcome {
+    /// The word that stands for it in logs, metrics and spans.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Started => "started",
+            Self::Ok => "ok",
+            Self::Invalid => "invalid",
+            Self::Failed => "failed",
+            Self::UnknownTool => "unknown_tool",
+            Self::Forbidden => "forbidden",
+            Self::RateLimited => "rate_limited",
+            Self::Malformed => "malformed",
+            Self::BadOrigin => "bad_origin",
+            Self::TooLarge => "too_large",
+            Self::Unauthenticated => "unauthenticated",
+            Self::Cancelled => "cancelled",
+            Self::TimedOut => "timed_out",
+            Self::Crashed => "crashed",
+            Self::Incomplete => "incomplete",
+            Self::Overloaded => "overloaded",
+        }
     }
+}
 
-    pub fn traceparent(&self) -> String {
-        format!("00-{}-{}-{}", self.id, self.span, self.flags)
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
     }
 }
 
-/// Arguments and credentials are left out, since either may be secret.
-#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
+/// One call or refusal. Arguments and credentials are left out, since either may be secret.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    pub outcome: String,
+    /// How it ended.
+    pub outcome: Outcome,
     /// When the call ended, in milliseconds since 1970.
     pub time_ms: u64,
+    /// The caller's id.
     pub caller: String,
+    /// The tool that was asked for, which may not exist.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
+    /// How long the call took, in microseconds.
     pub duration_us: u64,
+    /// The digest of the signed catalog, if one is served.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub catalog: Option<String>,
+    /// The W3C trace that the call belongs to.
     pub trace_id: String,
+    /// The call's own span.
     pub span_id: String,
+    /// The client's span, if the client sent one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_span_id: Option<String>,
+    /// The client's session id, if sessions are on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
 }
 
-impl Server {
-    pub(crate) fn audit(
-        &self,
-        context: &Context,
-        trace: &Trace,
-        tool: Option<&str>,
-        outcome: &str,
-        taken: Duration,
-    ) {
-        let record = Record {
-            time_ms: self.platform.now().as_millis() as u64,
-            caller: context.caller.id.clone(),
-            tool: tool.map(|name| format!("{name:.128}")),
-            outcome: outcome.into(),
-            duration_us: taken.as_micros() as u64,
-            catalog: self.seal.as_ref().map(|(_, digest)| digest.clone()),
-            trace_id: trace.id.clone(),
-            span_id: trace.span.clone(),
-            parent_span_id: trace.parent.clone(),
-            session: context
-                .header("mcp-session-id")
-                .filter(|_| self.settings.sessions)
-                .map(|id| format!("{id:.64}")),
-        };
-        self.platform
-            .record(&serde_json::to_string(&record).expect("a record is plain data"));
+impl Record {
+    /// Whether this only announces a call. Such a record is never logged: a host keeps it, to say whose
+    /// call it was if the component is stopped before it can.
+    pub fn is_provisional(&self) -> bool {
+        self.outcome == Outcome::Started
     }
 
-    /// Records a request that was turned away before it reached a tool.
-    pub(crate) fn audit_refusal(&self, context: &Context, outcome: &str) {
-        let trace = Trace::new([context.trace_headers(), (None, None)], &*self.platform);
-        self.audit(context, &trace, None, outcome, Duration::ZERO);
+    /// The record as it is logged, with no line ending.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a record is plain data")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outcome_has_one_word_in_json_and_in_text() {
+        let outcomes = [
+            Outcome::Started,
+            Outcome::Ok,
+            Outcome::Invalid,
+            Outcome::Failed,
+            Outcome::UnknownTool,
+            Outcome::Forbidden,
+            Outcome::RateLimited,
+            Outcome::Malformed,
+            Outcome::BadOrigin,
+            Outcome::TooLarge,
+            Outcome::Unauthenticated,
+            Outcome::Cancelled,
+            Outcome::TimedOut,
+            Outcome::Crashed,
+            Outcome::Incomplete,
+            Outcome::Overloaded,
+        ];
+        for outcome in outcomes {
+            assert_eq!(serde_json::json!(outcome), outcome.as_str());
+        }
+    }
+
+    #[test]
+    fn a_record_is_read_back_as_it_was_written() {
+        let line = r#"{"outcome":"ok","time_ms":1,"caller":"local","duration_us":2,"trace_id":"a","span_id":"b"}"#;
+        let record: Record = serde_json::from_str(line).unwrap();
+        assert!(!record.is_provisional());
+        assert_eq!(record.to_json(), line);
     }
 }

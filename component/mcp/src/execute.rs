@@ -1,117 +1,182 @@
-//! The one path of every tool call: authorise, admit, validate, call, audit.
+//! The one path of every tool call: admit, authorise, validate, call, audit.
 
-use crate::audit::{STARTED, Trace};
-use crate::auth::Caller;
-use crate::catalog::Place;
-use crate::tool::{Arguments, Failure, Reply};
-use crate::{Request, Server, gateway};
+use crate::audit::{MAX_TOOL_NAME, Outcome};
+use crate::auth::challenge::{self, BearerError};
+use crate::catalog::{Operation, Place};
+use crate::context::Context;
+use crate::exchange::Response;
+use crate::gateway::Gateway;
+use crate::jsonrpc::REFUSED;
+use crate::service::{ServedTool, Service};
+use crate::tool::{Arguments, CallContext, Failure, Reply};
+use crate::trace::{Parent, Span};
 use serde_json::Value;
 use std::time::Duration;
 
-/// Who is calling, and how.
-pub struct Context<'a> {
-    pub caller: Caller,
-    /// `None` on stdio.
-    pub request: Option<&'a Request>,
-}
+const MERGE_PATCH: &str = "application/merge-patch+json";
 
-impl Context<'_> {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.request?.header(name)
-    }
-
-    pub fn trace_headers(&self) -> (Option<&str>, Option<&str>) {
-        (self.header("traceparent"), self.header("tracestate"))
-    }
-}
-
-pub enum Outcome {
+/// What became of a call.
+pub enum Execution {
     Ran(Result<Reply, Failure>),
     UnknownTool,
     /// The caller's token would need one of these roles.
-    Forbidden(Vec<String>),
-    /// The seconds to wait.
-    Limited(u32),
+    Forbidden {
+        roles: Vec<String>,
+    },
+    RateLimited {
+        wait_seconds: u32,
+    },
 }
 
-impl Server {
-    pub(crate) fn execute(
-        &self,
-        context: &Context,
-        name: &str,
-        arguments: Arguments,
-        meta: &Value,
-    ) -> Outcome {
-        let start = self.platform.ticks();
-        let in_message = (meta["traceparent"].as_str(), meta["tracestate"].as_str());
-        let trace = Trace::new([in_message, context.trace_headers()], &*self.platform);
-        self.audit(context, &trace, Some(name), STARTED, Duration::ZERO);
-        let outcome = self.run(context, name, arguments, &trace);
-        let label = match outcome {
-            Outcome::Ran(Ok(_)) => "ok",
-            Outcome::Ran(Err(Failure::Invalid(_))) => "invalid",
-            Outcome::Ran(Err(Failure::Unavailable(_))) => "failed",
-            Outcome::UnknownTool => "unknown_tool",
-            Outcome::Forbidden(_) => "forbidden",
-            Outcome::Limited(_) => "rate_limited",
-        };
-        self.audit(
-            context,
-            &trace,
-            Some(name),
-            label,
-            self.platform.ticks() - start,
-        );
-        match outcome {
-            // Only a token can be traded for a better one, so nobody else learns that the tool exists.
-            Outcome::Forbidden(_) if !context.caller.has_token() => Outcome::UnknownTool,
-            outcome => outcome,
+impl Execution {
+    fn outcome(&self) -> Outcome {
+        match self {
+            Self::Ran(Ok(_)) => Outcome::Ok,
+            Self::Ran(Err(Failure::Invalid(_))) => Outcome::Invalid,
+            Self::Ran(Err(Failure::Unavailable(_))) => Outcome::Failed,
+            Self::UnknownTool => Outcome::UnknownTool,
+            Self::Forbidden { .. } => Outcome::Forbidden,
+            Self::RateLimited { .. } => Outcome::RateLimited,
         }
     }
+}
 
-    fn run(&self, context: &Context, name: &str, arguments: Arguments, trace: &Trace) -> Outcome {
-        if let wait @ 1.. = self.platform.admit(&context.caller.id) {
-            return Outcome::Limited(wait);
-        }
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == name) else {
-            return Outcome::UnknownTool;
-        };
-        if !context.caller.has_any(&tool.route.roles) {
-            return Outcome::Forbidden(tool.route.roles.clone());
-        }
-        // In a merge patch, null does not mean "not given": it clears the field.
-        let patch =
-            tool.route.http.as_ref().filter(|operation| {
-                operation.body.as_deref() == Some("application/merge-patch+json")
-            });
-        let is_field = |name: &String| {
-            patch
-                .and_then(|operation| operation.arguments.get(name))
-                .is_some_and(|parameter| parameter.place == Place::Field)
-        };
-        let cleared: Vec<_> = arguments
-            .iter()
-            .filter(|(name, value)| value.is_null() && is_field(name))
-            .map(|(name, _)| (name.clone(), Value::Null))
-            .collect();
-        let checked = tool
-            .validator
-            .check(&tool.definition["inputSchema"], arguments)
-            .map_err(Failure::Invalid);
-        Outcome::Ran(checked.and_then(|arguments| match &tool.route.http {
-            Some(operation) => gateway::call(
-                operation,
-                &arguments.into_iter().chain(cleared).collect(),
-                trace,
-                &*self.platform,
-            ),
-            None => {
-                let version = context
-                    .request
-                    .and_then(|request| request.parameter("version"));
-                self.built_in
-                    .call(name, arguments, &context.caller, version.as_deref())
-            }
-        }))
+/// Calls a tool and records the call. `meta` is the message's `_meta`, which may name a parent span.
+pub fn execute(
+    service: &Service,
+    context: &Context,
+    name: &str,
+    arguments: Arguments,
+    meta: &Value,
+) -> Execution {
+    let platform = &*service.platform;
+    let start = platform.ticks();
+    let in_message = Parent {
+        traceparent: meta["traceparent"].as_str(),
+        tracestate: meta["tracestate"].as_str(),
+    };
+    let span = Span::new(&[in_message, context.parent_span()], platform);
+
+    service.audit(context, &span, Some(name), Outcome::Started, Duration::ZERO);
+    let execution = admit_and_run(service, context, name, arguments, &span);
+    let taken = platform.ticks() - start;
+    service.audit(context, &span, Some(name), execution.outcome(), taken);
+
+    match execution {
+        // Only a token can be traded for a better one, so nobody else learns that the tool exists.
+        Execution::Forbidden { .. } if !context.caller.has_token() => Execution::UnknownTool,
+        execution => execution,
     }
+}
+
+fn admit_and_run(
+    service: &Service,
+    context: &Context,
+    name: &str,
+    arguments: Arguments,
+    span: &Span,
+) -> Execution {
+    if let Some(wait_seconds) = service.rate_limit(&context.caller) {
+        return Execution::RateLimited { wait_seconds };
+    }
+    let Some(tool) = service.tool(name) else {
+        return Execution::UnknownTool;
+    };
+    if !context.caller.has_any(&tool.route.roles) {
+        let roles = tool.route.roles.clone();
+        return Execution::Forbidden { roles };
+    }
+    let reply = match &tool.route.http {
+        Some(operation) => call_api(service, tool, operation, arguments, span),
+        None => call_built_in(service, context, tool, name, arguments),
+    };
+    Execution::Ran(reply)
+}
+
+fn validated(tool: &ServedTool, arguments: Arguments) -> Result<Arguments, Failure> {
+    let schema = &tool.definition["inputSchema"];
+    tool.validator
+        .check(schema, arguments)
+        .map_err(Failure::Invalid)
+}
+
+fn call_built_in(
+    service: &Service,
+    context: &Context,
+    tool: &ServedTool,
+    name: &str,
+    arguments: Arguments,
+) -> Result<Reply, Failure> {
+    let arguments = validated(tool, arguments)?;
+    let call_context = CallContext {
+        caller: &context.caller,
+        query: context.query(),
+    };
+    service.application.call(name, arguments, &call_context)
+}
+
+fn call_api(
+    service: &Service,
+    tool: &ServedTool,
+    operation: &Operation,
+    arguments: Arguments,
+    span: &Span,
+) -> Result<Reply, Failure> {
+    // Validation drops every null, so those that mean something are put back after it.
+    let cleared = cleared_fields(operation, &arguments);
+    let mut arguments = validated(tool, arguments)?;
+    arguments.extend(cleared);
+    let gateway = Gateway {
+        platform: &*service.platform,
+        user_agent: &service.identity.user_agent,
+        span,
+    };
+    gateway.call(operation, &arguments)
+}
+
+/// In a merge patch, null does not mean "not given": it clears the field.
+fn cleared_fields(operation: &Operation, arguments: &Arguments) -> Vec<(String, Value)> {
+    let mut cleared = Vec::new();
+    if operation.body.as_deref() != Some(MERGE_PATCH) {
+        return cleared;
+    }
+    for (name, value) in arguments {
+        let parameter = operation.arguments.get(name);
+        let is_field = parameter.is_some_and(|parameter| parameter.place == Place::Field);
+        if is_field && value.is_null() {
+            cleared.push((name.clone(), Value::Null));
+        }
+    }
+    cleared
+}
+
+/// What is said of [`Execution::UnknownTool`].
+pub fn unknown_tool_message(name: &str) -> String {
+    format!("Unknown tool `{name:.MAX_TOOL_NAME$}`.")
+}
+
+/// What is said of [`Execution::RateLimited`].
+pub fn rate_limit_message(wait_seconds: u32) -> String {
+    format!("The rate limit is reached. Try again in {wait_seconds} s.")
+}
+
+/// The HTTP response for [`Execution::RateLimited`].
+pub fn rate_limited(id: Option<&Value>, wait_seconds: u32) -> Response {
+    let response = Response::error(429, id, REFUSED, &rate_limit_message(wait_seconds));
+    response.with("retry-after", wait_seconds.to_string())
+}
+
+/// The HTTP response for [`Execution::Forbidden`].
+pub fn forbidden(
+    service: &Service,
+    context: &Context,
+    id: Option<&Value>,
+    roles: &[String],
+) -> Response {
+    // Any one role is enough, so the client is told to ask for only the first.
+    let error = BearerError::InsufficientScope(roles.first().map(String::as_str));
+    let realm = service.identity.name;
+    let header = challenge::header(&service.settings, realm, context.request, Some(error));
+    let message = "The token lacks the scope or role that this tool needs.";
+    Response::error(403, id, REFUSED, message).with("www-authenticate", header)
 }

@@ -1,13 +1,12 @@
-//! What the host, or an export, tells the component. Nothing here is secret.
+//! What the host, or an export, tells the server. Nothing here is secret.
 
 use crate::catalog::Catalog;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
+/// Who may call the server, by which names, and what it serves.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    pub docs: Docs,
     /// The listener is on loopback, so any other `Host` means DNS rebinding or a proxy.
     pub loopback: bool,
     /// The MCP endpoint as clients know it.
@@ -18,99 +17,57 @@ pub struct Settings {
     pub sessions: bool,
     /// Write audit records to stderr, for a runtime that keeps none.
     pub audit_to_stderr: bool,
+    /// The credentials that are accepted over HTTP.
     pub auth: Auth,
+    /// The tools to serve. Without it, they are the application's own.
     pub catalog: Option<Signed>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Docs {
-    pub offline: bool,
-    /// A mirror of Learn, which is then the only documentation site contacted.
-    pub learn_url: Option<String>,
-    pub project: Option<Project>,
-    pub own_names: OwnNames,
-    /// For a private set, the roles that may read it. Every caller may read a set that is not named.
-    pub set_roles: BTreeMap<String, Vec<String>>,
-}
-
-/// The names that the user's project declares or references.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct OwnNames {
-    /// Each name's key, between spaces. One string is far quicker for an instance to read than a list.
-    keys: String,
-    /// Some of the project could not be read, so it may have other names.
-    pub is_partial: bool,
-}
-
-impl OwnNames {
-    /// A list of these keys.
-    pub fn new(keys: impl IntoIterator<Item = String>, is_partial: bool) -> Self {
-        let keys: Vec<_> = keys.into_iter().collect();
-        Self {
-            keys: format!(" {} ", keys.join(" ")),
-            is_partial,
-        }
-    }
-
-    /// A name without case or punctuation, so that `Harbor.Billing` and `harbor-billing` are one.
-    pub fn key(name: &str) -> String {
-        name.chars()
-            .filter(|c| c.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-            .collect()
-    }
-
-    /// Whether the project has this name, however it is written.
-    pub fn contains(&self, name: &str) -> bool {
-        self.keys.contains(&format!(" {} ", Self::key(name)))
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Project {
-    pub name: String,
-    /// Target frameworks, such as `net8.0`.
-    pub frameworks: Vec<String>,
-    /// Package ids in lower case, with their versions.
-    pub packages: BTreeMap<String, String>,
-}
-
+/// A catalog, and the key that must have signed it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Signed {
+    /// The catalog, with its seal.
     pub catalog: Catalog,
+    /// The text of the public key.
     pub public_key: String,
 }
 
+/// The credentials that are accepted. With none, every caller is anonymous.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Auth {
+    /// The API keys that have been issued.
     pub keys: Vec<ApiKey>,
+    /// The identity provider whose tokens are accepted.
     pub jwt: Option<Jwt>,
 }
 
 impl Auth {
+    /// Whether a caller needs a credential.
     pub fn is_on(&self) -> bool {
         !self.keys.is_empty() || self.jwt.is_some()
     }
 }
 
+/// What is known of an API key, which is not the key itself.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ApiKey {
+    /// Names the key's holder in audit records.
     pub name: String,
     /// The key's [`crate::digest`].
     pub hash: String,
+    /// The roles that the key grants.
     #[serde(default)]
     pub roles: Vec<String>,
 }
 
+/// An OpenID Connect provider.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Jwt {
+    /// The provider's URL, exactly as its tokens name it.
     pub issuer: String,
     /// A token must name one of these.
     pub audiences: Vec<String>,

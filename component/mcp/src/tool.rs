@@ -1,28 +1,77 @@
-//! What a tool is given and gives back.
+//! What an application gives the server, and what its tools are given and give back.
 
-use crate::auth::Caller;
+pub use crate::sanitise::{remove_invisible, sanitise};
+
+use crate::caller::Caller;
 use serde_json::{Map, Value, json};
 
+/// A call's arguments, by name.
 pub type Arguments = Map<String, Value>;
 
-/// The tools that run inside the component.
-pub trait Tools {
+/// What runs inside the server: its name, its built-in tools and its page.
+pub trait Application {
+    /// What the server calls itself.
+    fn identity(&self) -> Identity;
     /// Each tool as `tools/list` gives it.
     fn definitions(&self) -> Vec<Value>;
     /// Tells a model when to use the tools.
     fn instructions(&self) -> &'static str;
-    /// `version` is the default that the endpoint's URL set.
+    /// The file of the page for people that is served at `path`, such as `/`. It needs no credential.
+    fn asset(&self, path: &str) -> Option<Asset>;
+    /// Runs a tool. The arguments already fit its schema.
     fn call(
         &self,
         name: &str,
         arguments: Arguments,
-        caller: &Caller,
-        version: Option<&str>,
+        context: &CallContext,
     ) -> Result<Reply, Failure>;
 }
 
+/// How the server names itself to clients and to other servers.
+#[derive(Debug, Clone)]
+pub struct Identity {
+    /// The name in `serverInfo`, in the published catalog and in the authentication realm.
+    pub name: &'static str,
+    /// The version in `serverInfo`.
+    pub version: &'static str,
+    /// The `User-Agent` that catalogued APIs see.
+    pub user_agent: String,
+}
+
+/// A file that is served as it is.
+#[derive(Debug, Clone, Copy)]
+pub struct Asset {
+    /// Such as `text/html`. The server adds the charset.
+    pub media_type: &'static str,
+    /// The file's content.
+    pub text: &'static str,
+}
+
+/// What a tool knows of a call, apart from its arguments.
+#[derive(Debug, Clone, Copy)]
+pub struct CallContext<'a> {
+    /// Who is calling.
+    pub caller: &'a Caller,
+    /// The query of the endpoint's URL, without its `?`. It is empty on stdio.
+    pub query: &'a str,
+}
+
+impl CallContext<'_> {
+    /// A parameter of the endpoint's URL, decoded.
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        let pairs = url::form_urlencoded::parse(self.query.as_bytes());
+        // The last counts, since it is all that some edge runtimes pass on.
+        let (_, value) = pairs.filter(|(found, _)| found == name).last()?;
+        Some(value.into_owned())
+    }
+}
+
+/// A tool's answer.
+#[derive(Debug)]
 pub struct Reply {
+    /// What a model reads.
     pub text: String,
+    /// The same answer for programs, sent as `structuredContent`.
     pub structured: Option<Value>,
 }
 
@@ -38,8 +87,10 @@ impl From<String> for Reply {
 /// Something that the model can act on, so it travels as a result and not as a protocol error.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Failure {
+    /// The arguments are at fault.
     #[error("{0}")]
     Invalid(String),
+    /// The arguments are sound, but there is no answer to be had.
     #[error("{0}")]
     Unavailable(String),
 }
@@ -47,47 +98,37 @@ pub enum Failure {
 /// A `tools/call` result.
 pub fn result(outcome: Result<Reply, Failure>) -> Value {
     let is_error = outcome.is_err();
-    let Reply { text, structured } = outcome.unwrap_or_else(|failure| failure.to_string().into());
+    let reply = outcome.unwrap_or_else(|failure| failure.to_string().into());
     let mut result = json!({ "content": [{ "type": "text" }], "isError": is_error });
-    result["content"][0]["text"] = text.into();
-    if let Some(structured) = structured {
+    // These are moved in, where `json!` would copy them.
+    result["content"][0]["text"] = reply.text.into();
+    if let Some(structured) = reply.structured {
         result["structuredContent"] = structured;
     }
     sanitise(&mut result);
     result
 }
 
-/// Removes from every string and key the characters that can hide text from a person.
-pub fn sanitise(value: &mut Value) {
-    match value {
-        Value::String(text) => remove_invisible(text),
-        Value::Array(items) => items.iter_mut().for_each(sanitise),
-        Value::Object(fields) => {
-            if fields.keys().any(|key| key.contains(is_invisible)) {
-                *fields = std::mem::take(fields)
-                    .into_iter()
-                    .map(|(key, value)| (key.replace(is_invisible, ""), value))
-                    .collect();
-            }
-            fields.values_mut().for_each(sanitise);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_parameter_of_a_name_counts() {
+        let caller = Caller::owner();
+        let cases = [
+            ("", None),
+            ("other=1", None),
+            ("a=1", Some("1")),
+            ("a=1&b=2&a=3", Some("3")),
+            ("a=x+y%21", Some("x y!")),
+        ];
+        for (query, expected) in cases {
+            let context = CallContext {
+                caller: &caller,
+                query,
+            };
+            assert_eq!(context.parameter("a").as_deref(), expected, "{query}");
         }
-        _ => {}
     }
-}
-
-pub fn remove_invisible(text: &mut String) {
-    // Bytes are tested without a branch, which the compiler turns into SIMD.
-    let is_plain = text.bytes().fold(true, |is_plain, byte| {
-        is_plain & ((b' '..0x7f).contains(&byte) | (byte == b'\n'))
-    });
-    if !is_plain && text.contains(is_invisible) {
-        text.retain(|c| !is_invisible(c));
-    }
-}
-
-fn is_invisible(c: char) -> bool {
-    matches!(c,
-        '\0'..='\u{8}' | '\u{b}'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{ad}' | '\u{61c}' | '\u{180e}'
-        | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}'
-        | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e01ef}')
 }

@@ -14,10 +14,26 @@ use waki::bindings::wasi::http::types::Fields;
 struct Probe;
 export!(Probe);
 
+/// How many messages this instance has had, which shows whether the host kept it.
 static CALLS: AtomicU32 = AtomicU32::new(0);
+/// The memory that `hoard` takes at each step.
+const HOARD_STEP: usize = 16 << 20;
+
+/// The status and body of the reply from a URL, or the error.
+fn get(url: &str) -> String {
+    let reply = match waki::Client::new().get(url).send() {
+        Ok(reply) => reply,
+        Err(error) => return format!("{error:?}"),
+    };
+    let status = reply.status_code();
+    let body = reply.body().unwrap_or_default();
+    format!("{status} {}", String::from_utf8_lossy(&body))
+}
 
 fn leak_handles(count: usize) -> Vec<u8> {
-    (0..count).for_each(|_| std::mem::forget(Fields::new()));
+    for _ in 0..count {
+        std::mem::forget(Fields::new());
+    }
     b"done".into()
 }
 
@@ -39,19 +55,11 @@ impl Guest for Probe {
                 std::hint::black_box(());
             },
             "hoard" => loop {
-                std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)).leak();
+                std::hint::black_box(Vec::<u8>::with_capacity(HOARD_STEP)).leak();
             },
             "leave a handle" => leak_handles(1),
             "hoard handles" => leak_handles(1000),
-            url => match waki::Client::new().get(url).send() {
-                Ok(reply) => format!(
-                    "{} {}",
-                    reply.status_code(),
-                    String::from_utf8_lossy(&reply.body().unwrap_or_default())
-                )
-                .into(),
-                Err(error) => format!("{error:?}").into(),
-            },
+            url => get(url).into(),
         }
     }
 }

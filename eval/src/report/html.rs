@@ -1,200 +1,241 @@
 //! The report as one page, with no script and no outside asset.
 
-use super::{Report, describe};
+use super::findings::Report;
+use super::table;
+use crate::answer::Found;
+use crate::baseline::Change;
+use crate::fault::Fault;
 use crate::judge::Asked;
 use crate::measures::{self, mean};
 use crate::oracle;
 use html_escape::encode_safe as escape;
+use std::collections::BTreeMap;
 
-pub fn page(report: &Report, shown: &[&Asked]) -> String {
+/// Beyond the listed queries, the page shows at most this many.
+const MAX_UNLISTED: usize = 500;
+/// Above any nDCG, so that queries with no score come last.
+const UNSCORED: f64 = 2.0;
+/// A chart of changes spans at least this much each way, so that noise looks small.
+const MIN_CHANGE_SPAN: f64 = 0.05;
+
+/// The whole document.
+pub fn page(report: &Report) -> String {
+    let style = include_str!("report.css");
+    let title = escape(&report.title);
+    let class = if report.faults.is_empty() {
+        "good"
+    } else {
+        "bad"
+    };
     let verdict = format!(
-        "<p class=\"verdict {}\">{}</p>",
-        if report.faults.is_empty() {
-            "good"
-        } else {
-            "bad"
-        },
+        "<p class=\"verdict {class}\">{}</p>",
         escape(&report.verdict())
     );
-    let row = |(number, cells): (usize, &Vec<String>)| {
-        let tag = if number == 0 { "th" } else { "td" };
-        format!(
-            "<tr>{}</tr>",
-            cells
-                .iter()
-                .map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)))
-                .collect::<String>()
-        )
-    };
-    let table: String = report.table().iter().enumerate().map(row).collect();
     let faults: String = report
-        .faults
-        .iter()
-        .filter(|fault| fault.query.is_none())
-        .map(|fault| format!("<pre class=\"bad\">{}</pre>", escape(&describe(fault))))
+        .faults_of_run()
+        .into_iter()
+        .map(fault_block)
         .collect();
-    let mut ordered = shown.to_vec();
-    ordered.sort_by(|a, b| {
-        a.faults.is_empty().cmp(&b.faults.is_empty()).then(
-            a.scores
-                .map_or(2.0, |own| own.ndcg)
-                .total_cmp(&b.scores.map_or(2.0, |own| own.ndcg)),
-        )
-    });
-    let queries: String = ordered
-        .iter()
-        .take(report.listed + 500)
-        .map(|asked| query(report, asked))
-        .collect();
+    let charts = charts(report);
+    let table = measures_table(report);
+    let queries = queries(report);
     format!(
         "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
-         <title>Evaluation report</title><style>{}</style><h1>Evaluation report</h1><p>{}.</p>{verdict}{faults}\
-         <div class=\"charts\">{}</div><h2>Measures</h2><div class=\"wide\"><table>{table}</table></div>\
-         <h2>Queries, faults and worst first</h2>{queries}</html>\n",
-        include_str!("report.css"),
-        escape(&report.title),
-        charts(report),
+         <title>Evaluation report</title><style>{style}</style><h1>Evaluation report</h1><p>{title}.</p>{verdict}{faults}\
+         <div class=\"charts\">{charts}</div><h2>Measures</h2><div class=\"wide\"><table>{table}</table></div>\
+         <h2>Queries, faults and worst first</h2>{queries}</html>\n"
     )
 }
 
+fn fault_block(fault: &Fault) -> String {
+    format!("<pre class=\"bad\">{}</pre>", escape(&fault.to_string()))
+}
+
+fn measures_table(report: &Report) -> String {
+    let mut html = table_row("th", &table::header(report));
+    for row in table::rows(report) {
+        html += &table_row("td", &row.cells());
+    }
+    html
+}
+
+fn table_row(tag: &str, cells: &[String]) -> String {
+    let mut html = String::new();
+    for cell in cells {
+        html += &format!("<{tag}>{}</{tag}>", escape(cell));
+    }
+    format!("<tr>{html}</tr>")
+}
+
+/// How far a query's nDCG moved; `None` without a baseline or a score.
 fn change_of(report: &Report, asked: &Asked) -> Option<f64> {
-    let changed = report
-        .comparison
-        .as_ref()?
+    let comparison = report.comparison.as_ref()?;
+    let change = comparison
         .changed
         .iter()
-        .find(|(id, ..)| *id == asked.query.id);
-    asked
-        .scores
-        .map(|_| changed.map_or(0.0, |(_, old, new)| new - old))
+        .find(|change| change.id == asked.query.id);
+    let difference = change.map_or(0.0, Change::difference);
+    asked.scores.is_some().then_some(difference)
+}
+
+#[derive(Clone, Copy)]
+enum Axis {
+    /// From 0 at the left to 1 at the right.
+    Share,
+    /// With 0 in the middle.
+    Signed,
+}
+
+struct Bar<'a> {
+    kind: &'a str,
+    value: f64,
+}
+
+impl Bar<'_> {
+    /// `span` is the range of values that the whole track stands for.
+    fn to_html(&self, axis: Axis, span: f64) -> String {
+        let value = self.value;
+        let left = match axis {
+            Axis::Share => 0.0,
+            Axis::Signed => 50.0 + 100.0 * value.min(0.0) / span,
+        };
+        let label = match axis {
+            Axis::Share => format!("{value:.2}"),
+            Axis::Signed => format!("{value:+.3}"),
+        };
+        let width = 100.0 * value.abs() / span;
+        let class = if value < 0.0 { "down" } else { "up" };
+        let kind = escape(self.kind);
+        format!(
+            "<span>{kind}</span><span class=\"track\"><i class=\"{class}\" style=\"margin-left:{left:.1}%;width:{width:.1}%\"></i></span><span>{label}</span>"
+        )
+    }
 }
 
 fn charts(report: &Report) -> String {
-    let chart = |title: String, is_signed: bool, value: &dyn Fn(&Asked) -> Option<f64>| {
-        let of_kind = |kind| {
-            Some((
-                kind,
-                mean(
-                    report
-                        .listed()
-                        .iter()
-                        .filter(|asked| asked.query.kind == kind)
-                        .filter_map(value),
-                )?,
-            ))
-        };
-        let values: Vec<_> = report.kinds().into_iter().filter_map(of_kind).collect();
-        let scale = if is_signed {
-            2.0 * values
-                .iter()
-                .map(|(_, value)| value.abs())
-                .fold(0.05, f64::max)
-        } else {
-            1.0
-        };
-        let bar = |(kind, value): &(&str, f64)| {
-            let (left, width) = (
-                if is_signed {
-                    50.0 + 100.0 * value.min(0.0) / scale
-                } else {
-                    0.0
-                },
-                100.0 * value.abs() / scale,
-            );
-            let (class, label) = (
-                if *value < 0.0 { "down" } else { "up" },
-                if is_signed {
-                    format!("{value:+.3}")
-                } else {
-                    format!("{value:.2}")
-                },
-            );
-            format!(
-                "<span>{}</span><span class=\"track\"><i class=\"{class}\" style=\"margin-left:{left:.1}%;width:{width:.1}%\"></i></span><span>{label}</span>",
-                escape(kind)
-            )
-        };
-        if values.is_empty() {
-            String::new()
-        } else {
-            format!(
-                "<figure><figcaption>{title}</figcaption>{}</figure>",
-                values.iter().map(bar).collect::<String>()
-            )
+    let k = report.k;
+    let ndcg = |asked: &Asked| asked.scores.map(|scores| scores.ndcg);
+    let success = |asked: &Asked| asked.scores.map(|scores| scores.success);
+    let answered = |asked: &Asked| Some(f64::from(!asked.pages.is_empty()));
+    let change = |asked: &Asked| change_of(report, asked);
+
+    let mut html = chart(report, &format!("nDCG@{k} by kind"), Axis::Share, ndcg);
+    html += &chart(
+        report,
+        &format!("success@{k} by kind"),
+        Axis::Share,
+        success,
+    );
+    html += &chart(report, "Share of queries answered", Axis::Share, answered);
+    html += &chart(
+        report,
+        "Change in nDCG from the baseline",
+        Axis::Signed,
+        change,
+    );
+    if let Some(comparison) = &report.comparison {
+        html += &format!("<p>{comparison}</p>");
+    }
+    html
+}
+
+/// A bar for the mean of each kind of query; empty if no query has the measure.
+fn chart(
+    report: &Report,
+    title: &str,
+    axis: Axis,
+    measure: impl Fn(&Asked) -> Option<f64>,
+) -> String {
+    let mut bars = Vec::new();
+    for kind in report.kinds() {
+        let values = report.of_kind(kind).into_iter().filter_map(&measure);
+        if let Some(value) = mean(values) {
+            bars.push(Bar { kind, value });
         }
+    }
+    if bars.is_empty() {
+        return String::new();
+    }
+    let sizes = bars.iter().map(|bar| bar.value.abs());
+    let span = match axis {
+        Axis::Share => 1.0,
+        Axis::Signed => 2.0 * sizes.fold(MIN_CHANGE_SPAN, f64::max),
     };
-    [
-        chart(format!("nDCG@{} by kind", report.k), false, &|asked| {
-            Some(asked.scores?.ndcg)
-        }),
-        chart(format!("success@{} by kind", report.k), false, &|asked| {
-            Some(asked.scores?.success)
-        }),
-        chart("Share of queries answered".into(), false, &|asked| {
-            Some(f64::from(!asked.pages.is_empty()))
-        }),
-        chart("Change in nDCG from the baseline".into(), true, &|asked| {
-            change_of(report, asked)
-        }),
-        report
-            .comparison
-            .iter()
-            .map(|comparison| format!("<p>{comparison}</p>"))
-            .collect(),
-    ]
-    .concat()
+    let body: String = bars.iter().map(|bar| bar.to_html(axis, span)).collect();
+    format!("<figure><figcaption>{title}</figcaption>{body}</figure>")
+}
+
+/// The queries with faults come first, and then the worst.
+fn queries(report: &Report) -> String {
+    let ndcg = |asked: &Asked| asked.scores.map_or(UNSCORED, |scores| scores.ndcg);
+    let mut shown = report.shown();
+    shown.sort_by(|a, b| {
+        let by_faults = a.faults.is_empty().cmp(&b.faults.is_empty());
+        by_faults.then(ndcg(a).total_cmp(&ndcg(b)))
+    });
+    shown.truncate(report.listed + MAX_UNLISTED);
+    shown
+        .into_iter()
+        .map(|asked| query(report, asked))
+        .collect()
 }
 
 fn query(report: &Report, asked: &Asked) -> String {
-    let judged = if asked.scores.is_some() {
-        measures::judgements(&asked.query)
+    let grades = match asked.scores {
+        Some(_) => measures::grades(&asked.query),
+        None => BTreeMap::new(),
+    };
+    let attributes = if asked.faults.is_empty() {
+        ""
     } else {
-        Vec::new()
+        " open class=\"faulty\""
     };
-    let result = |found: &crate::client::Found| {
-        let (class, mark) = match measures::grade(&judged, &oracle::page(&found.url)) {
-            _ if asked.out_of_scope.contains(&found.url) => ("bad", "out of scope".into()),
-            0 => ("", String::new()),
-            grade => ("good", format!("grade {grade}")),
-        };
-        format!(
-            "<li><b class=\"{class}\">{mark}</b> {} <small>{}</small></li>",
-            escape(&found.title),
-            escape(&found.url)
-        )
-    };
-    let missed = judged
-        .iter()
-        .filter(|(page, grade)| *grade > 0 && !asked.pages.contains(page));
-    format!(
-        "<details{}><summary><span class=\"score\">{}</span> {} <small>{}</small> {}</summary><ol>{}</ol>{}{}</details>",
-        if asked.faults.is_empty() {
-            ""
-        } else {
-            " open class=\"faulty\""
-        },
-        asked
-            .scores
-            .map_or("–".into(), |scores| format!("{:.2}", scores.ndcg)),
-        escape(&asked.query.query),
-        escape(&asked.query.id),
-        change_of(report, asked)
-            .filter(|change| *change != 0.0)
-            .map_or(String::new(), |change| format!(
-                "<b class=\"{}\">{change:+.2}</b>",
-                if change < 0.0 { "bad" } else { "good" }
-            )),
-        asked.answer.results.iter().map(result).collect::<String>(),
-        missed
-            .map(|(page, grade)| format!(
+    let mut html = format!("<details{attributes}>{}<ol>", summary(report, asked));
+    for found in &asked.answer.results {
+        html += &result(asked, found, &grades);
+    }
+    html += "</ol>";
+    for (page, &grade) in &grades {
+        if grade > 0 && !asked.pages.contains(page) {
+            html += &format!(
                 "<p><small>Missed, grade {grade}: {}</small></p>",
                 escape(page)
-            ))
-            .collect::<String>(),
-        asked
-            .faults
-            .iter()
-            .map(|fault| format!("<pre class=\"bad\">{}</pre>", escape(&describe(fault))))
-            .collect::<String>(),
+            );
+        }
+    }
+    for fault in &asked.faults {
+        html += &fault_block(fault);
+    }
+    html + "</details>"
+}
+
+fn summary(report: &Report, asked: &Asked) -> String {
+    let score = match asked.scores {
+        Some(scores) => format!("{:.2}", scores.ndcg),
+        None => "–".to_owned(),
+    };
+    let change = match change_of(report, asked) {
+        Some(change) if change < 0.0 => format!("<b class=\"bad\">{change:+.2}</b>"),
+        Some(change) if change > 0.0 => format!("<b class=\"good\">{change:+.2}</b>"),
+        _ => String::new(),
+    };
+    let text = escape(&asked.query.query);
+    let id = escape(&asked.query.id);
+    format!(
+        "<summary><span class=\"score\">{score}</span> {text} <small>{id}</small> {change}</summary>"
     )
+}
+
+fn result(asked: &Asked, found: &Found, grades: &BTreeMap<String, u8>) -> String {
+    let grade = grades.get(&oracle::page(&found.url)).copied().unwrap_or(0);
+    let mark = if asked.out_of_scope.contains(&found.url) {
+        "<b class=\"bad\">out of scope</b>".to_owned()
+    } else if grade > 0 {
+        format!("<b class=\"good\">grade {grade}</b>")
+    } else {
+        "<b class=\"\"></b>".to_owned()
+    };
+    let title = escape(&found.title);
+    let url = escape(&found.url);
+    format!("<li>{mark} {title} <small>{url}</small></li>")
 }

@@ -1,45 +1,52 @@
 //! Turns a DocFX repository, a folder of Markdown, or the built-in guide into an index file.
+//!
+//! [`index_folder`] takes these steps, each in a module of its own:
+//!
+//! ```text
+//! folder       List the files.
+//! site         Decide which are pages, and give each a URL and a title.
+//! render       Expand each page's includes, snippets and links (with directive and snippet).
+//! navigation   Read the redirections and the tables of contents (with toc).
+//! links        Give each page the texts of the links that lead to it.
+//! write        Analyse and compress the pages.
+//! ```
 
+mod directive;
+mod error;
+#[cfg(test)]
+mod fixture;
 mod folder;
 pub mod guide;
+mod links;
 mod navigation;
 mod render;
+mod site;
 mod snippet;
+mod toc;
+mod write;
 
+pub use error::Error;
 pub use folder::{decode, has_extension};
 
 use folder::Folder;
-use index::markdown::{FrontMatter, Heading};
-use index::pages::{Page, Shard};
-use index::urls;
+use index::analysis::Page;
+use index::dotnet::urls;
+use index::markdown::FrontMatter;
 use rayon::prelude::*;
-use render::Site;
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-
-const PAGES_PER_SHARD: usize = 256;
-/// How many pages the compression dictionary is drawn from, and how much of each.
-const SAMPLED_PAGES: usize = 600;
-const SAMPLED_BYTES: usize = 16_000;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot read {path}: {1}", path = .0.display())]
-    Read(PathBuf, std::io::Error),
-    #[error("{path} has no folder `{1}`; --content names a folder inside it", path = .0.display())]
-    NoContent(PathBuf, String),
-    #[error("{} has no Markdown pages", .0.display())]
-    NoPages(PathBuf),
-    #[error("guide topic `{0}` must start with a `Learn:` line and a `Keywords:` line")]
-    Topic(String),
-}
+use render::Findings;
+use site::Site;
+use std::path::Path;
 
 /// What indexing found, for the summary that the user sees.
 #[derive(Debug, Default)]
 pub struct Summary {
+    /// How many pages were indexed.
     pub pages: u32,
+    /// How many code samples were copied into pages from other files.
     pub snippets: u32,
+    /// How many code samples could not be found.
     pub missing_snippets: u32,
+    /// How many includes could not be found, or went past a limit.
     pub missing_includes: u32,
     /// Each file that was passed over, with the reason.
     pub skipped: Vec<String>,
@@ -60,107 +67,107 @@ pub fn index_folder(
         .ok_or_else(|| Error::NoContent(root.into(), content.into()))?;
     let mut site = Site::new(&folder, &content, base_url);
 
-    let paths: Vec<_> = folder
+    let drafts = read_drafts(&mut site, &mut summary.skipped);
+    let drafts = one_for_each_url(drafts, &mut summary.skipped);
+    if drafts.is_empty() {
+        return Err(Error::NoPages(root.into()));
+    }
+    let total = drafts.len();
+    summary.pages = total as u32;
+
+    let render_draft = |mut draft: Draft| {
+        let (_, body) = FrontMatter::split(&draft.text);
+        let findings = render::render(&site, draft.path, body, &mut draft.page);
+        progress(total);
+        (draft.page, findings)
+    };
+    let rendered: Vec<(Page, Findings)> = drafts.into_par_iter().map(render_draft).collect();
+
+    let mut pages = Vec::new();
+    let mut page_links = Vec::new();
+    for (page, findings) in rendered {
+        summary.snippets += findings.snippets;
+        summary.missing_snippets += findings.missing_snippets;
+        summary.missing_includes += findings.missing_includes;
+        pages.push(page);
+        page_links.push(findings.links);
+    }
+
+    let redirects = navigation::redirects(&site, &mut summary.skipped);
+    let toc_links = navigation::tables_of_contents(&site, &mut summary.skipped);
+    links::credit(&mut pages, page_links, toc_links, &redirects);
+    Ok((write::index_file(pages, &redirects), summary))
+}
+
+/// A page that has its URL and title, and is yet to be rendered.
+struct Draft<'a> {
+    path: &'a str,
+    text: String,
+    page: Page,
+}
+
+/// Reads every page. This comes before any rendering, since a page may refer to any other by its `uid`.
+fn read_drafts<'a>(site: &mut Site<'a>, skipped: &mut Vec<String>) -> Vec<Draft<'a>> {
+    let folder = site.folder;
+    let paths: Vec<&str> = folder
         .paths()
         .filter(|path| site.may_be_page(path))
         .collect();
-    let mut sources = Vec::new();
-    for (path, text) in paths
-        .par_iter()
-        .map(|&path| (path, folder.read(path)))
-        .collect::<Vec<_>>()
-    {
+    let texts: Vec<_> = paths.par_iter().map(|path| folder.read(path)).collect();
+    let mut drafts = Vec::new();
+    for (path, text) in paths.into_iter().zip(texts) {
         match text {
-            Ok(text) => sources.extend(site.add_page(path, &text).map(|page| (path, text, page))),
-            Err(reason) => summary
-                .skipped
-                .push(format!("{}: {reason}", folder.spelling(path))),
-        }
-    }
-    sources.sort_by_cached_key(|(path, _, page)| (urls::key(&page.url), page.url.clone(), *path));
-    sources.dedup_by(|later, first| {
-        let same = later.2.url == first.2.url;
-        summary
-            .skipped
-            .extend(same.then(|| format!("{}: it has the same URL as {}", later.0, first.0)));
-        same
-    });
-    if sources.is_empty() {
-        return Err(Error::NoPages(root.into()));
-    }
-
-    let total = sources.len();
-    let render = |(path, text, mut page): (&str, String, Page)| {
-        let rendered = site.render(path, FrontMatter::split(&text).1, &mut page);
-        progress(total);
-        (page, rendered)
-    };
-    let (mut pages, rendered): (Vec<_>, Vec<_>) = sources.into_par_iter().map(render).unzip();
-    summary.pages = total as u32;
-    for found in &rendered {
-        summary.snippets += found.snippets;
-        summary.missing_snippets += found.missing_snippets;
-        summary.missing_includes += found.missing_includes;
-    }
-    let redirects = navigation::redirects(&site, &mut summary.skipped);
-    let links = rendered
-        .into_iter()
-        .map(|found| found.links)
-        .chain(navigation::tables_of_contents(&site));
-    credit_links(&mut pages, links, &redirects);
-    Ok((write(pages, &redirects), summary))
-}
-
-/// Gives each page the text of the links that lead to it, counting each linking file once.
-fn credit_links(
-    pages: &mut [Page],
-    files: impl Iterator<Item = Vec<(String, String)>>,
-    redirects: &[(String, String)],
-) {
-    let mut numbers: HashMap<_, _> = pages
-        .iter()
-        .map(|page| urls::key(&page.url))
-        .zip(0..)
-        .collect();
-    for (old, new) in redirects {
-        if let Some(&number) = numbers.get(&urls::key(new)) {
-            numbers.entry(urls::key(old)).or_insert(number);
-        }
-    }
-    for (from, links) in files.enumerate() {
-        let mut credited = HashSet::from([from]);
-        for (key, text) in links {
-            if let Some(&to) = numbers.get(&key).filter(|&&to| credited.insert(to)) {
-                pages[to].link_texts.push(text);
+            Ok(text) => {
+                if let Some(page) = site.add_page(path, &text) {
+                    drafts.push(Draft { path, text, page });
+                }
             }
-        }
-        // The first files are the pages themselves; the rest are tables of contents.
-        if let Some(page) = pages.get_mut(from) {
-            page.links = credited
-                .into_iter()
-                .filter(|&to| to != from)
-                .map(|to| to as u32)
-                .collect();
-            page.links.sort_unstable();
+            Err(reason) => skipped.push(format!("{}: {reason}", folder.spelling(path))),
         }
     }
+    drafts
 }
 
-fn write(pages: Vec<Page>, redirects: &[(String, String)]) -> Vec<u8> {
-    let sample = pages
-        .iter()
-        .step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
-    let sample =
-        sample.map(|page| &page.markdown.as_bytes()[..page.markdown.len().min(SAMPLED_BYTES)]);
-    let dictionary = index::compress::dictionary(&sample.collect::<Vec<_>>());
-    let shards = pages
-        .into_par_iter()
-        .chunks(PAGES_PER_SHARD)
-        .map(|pages| Shard::new(pages, &dictionary));
-    index::pages::write(shards.collect(), &dictionary, redirects)
+/// Puts the pages in the order of their keys, which the index needs, and keeps the first at each URL.
+fn one_for_each_url<'a>(mut drafts: Vec<Draft<'a>>, skipped: &mut Vec<String>) -> Vec<Draft<'a>> {
+    drafts.sort_by_cached_key(|draft| {
+        let url = &draft.page.url;
+        (urls::key(url), url.clone(), draft.path)
+    });
+    let mut kept = Vec::<Draft>::new();
+    for draft in drafts {
+        match kept.last() {
+            Some(first) if first.page.url == draft.page.url => {
+                skipped.push(format!(
+                    "{}: it has the same URL as {}",
+                    draft.path, first.path
+                ));
+            }
+            _ => kept.push(draft),
+        }
+    }
+    kept
 }
 
-/// The level-1 heading that a page's body starts with.
-fn first_heading(body: &str) -> Option<Heading> {
-    Heading::parse(body.trim_start().lines().next()?).filter(|heading| heading.level == 1)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::{Fixture, TEAM};
+
+    #[test]
+    fn a_second_page_at_one_url_is_skipped() {
+        let fixture = Fixture::new(&[("a.markdown", "# One"), ("a.md", "# Two")]);
+        let (_, summary) = index_folder(fixture.root(), "", TEAM, &|_| {}).unwrap();
+        assert_eq!(summary.pages, 1);
+        assert_eq!(summary.skipped, ["a.md: it has the same URL as a.markdown"]);
+    }
+
+    #[test]
+    fn a_folder_without_pages_is_refused() {
+        let fixture = Fixture::new(&[("src/a.cs", "class A;")]);
+        let result = |content: &str| index_folder(fixture.root(), content, TEAM, &|_| {});
+        assert!(matches!(result("src"), Err(Error::NoPages(_))));
+        assert!(matches!(result("docs"), Err(Error::NoContent(..))));
+        assert!(matches!(result(".."), Err(Error::NoContent(..))));
+    }
 }

@@ -1,70 +1,130 @@
 //! Reads the files that say where pages are: redirections and tables of contents.
 
-use crate::folder;
-use crate::render::Site;
-use index::urls;
+use crate::folder::{self, Unreadable};
+use crate::links::LinkText;
+use crate::site::Site;
+use crate::toc::{self, Target};
+use serde_json::Value;
+
+/// Why a navigation file is skipped.
+#[derive(Debug, thiserror::Error)]
+enum Unusable {
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("it is not a valid table of contents ({0})")]
+    Yaml(#[from] Box<serde_saphyr::Error>),
+}
 
 /// Each moved page's old URL, with its new one.
 pub fn redirects(site: &Site, skipped: &mut Vec<String>) -> Vec<(String, String)> {
     let mut redirects = Vec::new();
-    let is_list =
-        |path: &&str| path.contains(".openpublishing.redirection") && path.ends_with(".json");
-    for path in site.folder.paths().filter(is_list) {
-        let parse = |text: String| {
-            serde_json::from_str::<serde_json::Value>(&text).map_err(|e| e.to_string())
-        };
-        let list = site
-            .folder
-            .read(path)
-            .map_err(|error| error.to_string())
-            .and_then(parse);
-        let Ok(list) = list.map_err(|reason| skipped.push(format!("{path}: {reason}"))) else {
+    for path in site.folder.paths() {
+        if !path.contains(".openpublishing.redirection") || !path.ends_with(".json") {
             continue;
-        };
-        redirects.extend(
-            list["redirections"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|entry| {
-                    let source = match entry["source_path_from_root"].as_str() {
-                        Some(source) => folder::join("", source),
-                        None => folder::join(folder::parent(path), entry["source_path"].as_str()?),
-                    }?;
-                    Some((
-                        site.url(&source)?,
-                        site.resolve(&source, entry["redirect_url"].as_str()?)?,
-                    ))
-                }),
-        );
+        }
+        match read_redirects(site, path) {
+            Ok(found) => redirects.extend(found),
+            Err(reason) => skipped.push(format!("{path}: {reason}")),
+        }
     }
     redirects
 }
 
-/// For each `toc.yml`, the key and the name of every page that it lists.
-pub fn tables_of_contents<'a>(site: &'a Site) -> impl Iterator<Item = Vec<(String, String)>> + 'a {
-    site.folder
-        .paths()
-        .filter(|path| path.ends_with("toc.yml"))
-        .map(|path| {
-            let (mut entries, mut name) = (Vec::new(), "");
-            let text = site.folder.read(path).unwrap_or_default();
-            for (key, value) in text
-                .lines()
-                .filter_map(|line| line.trim_start_matches([' ', '-']).split_once(':'))
-            {
-                let value = value.trim().trim_matches(['"', '\'']);
-                let url = match key {
-                    "name" => {
-                        name = value;
-                        continue;
-                    }
-                    "href" => site.resolve(path, value),
-                    "uid" => site.xref(value).url,
-                    _ => continue,
-                };
-                entries.extend(url.map(|url| (urls::key(&url), name.into())));
-            }
-            entries
-        })
+fn read_redirects(site: &Site, path: &str) -> Result<Vec<(String, String)>, Unusable> {
+    let list: Value = serde_json::from_str(&site.folder.read(path)?)?;
+    let Some(entries) = list["redirections"].as_array() else {
+        return Ok(Vec::new());
+    };
+    let redirects = entries
+        .iter()
+        .filter_map(|entry| redirect(site, path, entry));
+    Ok(redirects.collect())
+}
+
+/// `None` for an entry that is incomplete, or whose page was outside the content folder.
+fn redirect(site: &Site, list_path: &str, entry: &Value) -> Option<(String, String)> {
+    let old_path = match entry["source_path_from_root"].as_str() {
+        Some(path) => folder::join("", path)?,
+        None => folder::join(folder::parent(list_path), entry["source_path"].as_str()?)?,
+    };
+    let old_url = site.url(&old_path)?;
+    let new_url = site.resolve(&old_path, entry["redirect_url"].as_str()?)?;
+    Some((old_url, new_url))
+}
+
+/// For each `toc.yml`, a link for every page that it lists.
+pub fn tables_of_contents(site: &Site, skipped: &mut Vec<String>) -> Vec<Vec<LinkText>> {
+    let mut tables = Vec::new();
+    for path in site.folder.paths().filter(|path| path.ends_with("toc.yml")) {
+        match read_table(site, path) {
+            Ok(links) => tables.push(links),
+            Err(reason) => skipped.push(format!("{}: {reason}", site.folder.spelling(path))),
+        }
+    }
+    tables
+}
+
+fn read_table(site: &Site, path: &str) -> Result<Vec<LinkText>, Unusable> {
+    let text = site.folder.read(path)?;
+    let mut links = Vec::new();
+    for entry in toc::parse(&text)? {
+        let url = match &entry.target {
+            Target::Href(href) => site.resolve(path, href),
+            Target::Uid(uid) => site.xref(uid).url,
+        };
+        if let Some(url) = url {
+            links.push(LinkText::new(&url, &entry.name));
+        }
+    }
+    Ok(links)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::{Fixture, LEARN};
+
+    #[test]
+    fn redirects_start_from_the_root_or_from_their_list() {
+        let list = r#"{"redirections": [
+            {"source_path_from_root": "/docs/a.md", "redirect_url": "/dotnet/new"},
+            {"source_path": "b.md", "redirect_url": "c.md"},
+            {"source_path_from_root": "/outside/d.md", "redirect_url": "/dotnet/new"},
+            {"source_path": "incomplete.md"}
+        ]}"#;
+        let fixture = Fixture::new(&[
+            ("docs/.openpublishing.redirection.json", list),
+            (".openpublishing.redirection.bad.json", "{"),
+        ]);
+        let site = Site::new(&fixture.folder, "docs", LEARN);
+        let mut skipped = Vec::new();
+        let expected = [("a", "new"), ("b", "c")]
+            .map(|(old, new)| (format!("{LEARN}{old}"), format!("{LEARN}{new}")));
+        assert_eq!(redirects(&site, &mut skipped), expected);
+        assert_eq!(skipped.len(), 1);
+    }
+
+    #[test]
+    fn a_broken_table_is_named_and_the_others_are_read() {
+        let fixture = Fixture::new(&[
+            ("bad/TOC.yml", "- name: 'open"),
+            (
+                "core/toc.yml",
+                "\u{feff}- name: Start\r\n  href: start.md\r\n",
+            ),
+        ]);
+        let site = Site::new(&fixture.folder, "", LEARN);
+        let mut skipped = Vec::new();
+        let tables = tables_of_contents(&site, &mut skipped);
+        assert_eq!(tables.len(), 1);
+        assert_eq!(
+            tables[0][0].key,
+            "https://learn.microsoft.com/dotnet/core/start/"
+        );
+        assert_eq!(tables[0][0].text, "Start");
+        assert_eq!(skipped.len(), 1);
+        assert!(skipped[0].starts_with("bad/TOC.yml: "), "{skipped:?}");
+    }
 }

@@ -1,25 +1,50 @@
-//! `search`, `fetch`, `api` and `samples`, through the component's typed interface.
+//! `search`, `fetch`, `api` and `samples`: has the component run a tool, and prints its answer.
 
-use super::terminal::{self, BOLD, DIM, LINK};
-use crate::Usage;
-use crate::cli::{Answer, Ask, Question};
-use crate::library::Shelf;
+use crate::cli::Ask;
+use crate::library::LiveLibrary;
 use crate::options::Config;
 use crate::project::Project;
+use crate::runtime::command_line::Answer;
 use crate::runtime::{Runtime, docs};
+use crate::terminal::{self, BOLD, DIM, LINK};
+use crate::usage::Usage;
 use anyhow::{Result, anyhow};
+use interface::tools::ToolCall;
 use serde_json::{Value, json};
 
-fn query(question: Question, answer: &Answer) -> docs::Query {
-    docs::Query {
-        text: question.query.join(" "),
-        top: question.top,
-        scope: question.scope,
-        version: answer.version.clone(),
+/// The `source` of a hit from the built-in guide, as `wit/server.wit` spells it.
+const GUIDE_SOURCE: &str = "guide";
+/// How the footer of one part of a long page begins.
+const FOOTER_START: &str = "\n---\nPart ";
+
+/// Runs the call and prints the answer.
+pub async fn run(config: &Config, ask: Ask) -> Result<()> {
+    let project = Project::locate(config, true)?;
+    let library = LiveLibrary::new(config, project.as_ref().map(Project::folder), false)?;
+    if let Some(project) = &project {
+        // This process will not live to finish in the background, so it waits for the packages if it
+        // needs them: to look one up, or to keep their names from Learn.
+        let is_lookup = matches!(ask.call, ToolCall::Lookup(_));
+        let needs_packages = is_lookup || !config.settings.docs.offline;
+        project.load(&library, needs_packages, || ());
     }
+    let runtime = Runtime::new(config, library)?;
+    let outcome = runtime.ask(&ask.call, ask.explain).await?;
+    let answer = outcome.map_err(error_of)?;
+
+    if ask.json {
+        terminal::print(format_args!("{:#}", answer_json(&answer)))?;
+        return Ok(());
+    }
+    match &answer {
+        Answer::Results(results) => print_results(results)?,
+        Answer::Page(markdown) => terminal::markdown(&page_for_people(markdown))?,
+        Answer::Samples(samples) => terminal::markdown(&samples.text)?,
+    }
+    Ok(())
 }
 
-fn failure(failure: docs::Failure) -> anyhow::Error {
+fn error_of(failure: docs::Failure) -> anyhow::Error {
     match failure {
         docs::Failure::Invalid(message) => Usage(for_people(&message)).into(),
         docs::Failure::Unavailable(message) => anyhow!(for_people(&message)),
@@ -33,161 +58,108 @@ fn for_people(advice: &str) -> String {
         .replace("call fetch_dotnet_doc", "run `dotnet-docs fetch`")
 }
 
-fn print_json(value: &Value) -> Result<()> {
-    Ok(terminal::print(format_args!("{value:#}"))?)
+/// Only the footer is our advice. The page's own words are left as they are.
+fn page_for_people(markdown: &str) -> String {
+    let footer_start = markdown.rfind(FOOTER_START).unwrap_or(markdown.len());
+    let (page, footer) = markdown.split_at(footer_start);
+    format!("{page}{}", for_people(footer))
 }
 
-fn print_page(markdown: &str, answer: &Answer) -> Result<()> {
-    if answer.json {
-        return print_json(&json!({ "markdown": markdown }));
+fn answer_json(answer: &Answer) -> Value {
+    match answer {
+        Answer::Results(results) => {
+            let hits: Value = results.hits.iter().map(hit_json).collect();
+            json!({ "results": hits, "notes": results.notes })
+        }
+        Answer::Page(markdown) => json!({ "markdown": markdown }),
+        Answer::Samples(found) => {
+            let samples: Value = found.samples.iter().map(sample_json).collect();
+            json!({ "samples": samples, "notes": found.notes })
+        }
     }
-    let (page, footer) =
-        markdown.split_at(markdown.rfind("\n---\nPart ").unwrap_or(markdown.len()));
-    Ok(terminal::markdown(
-        &(page.to_owned() + &for_people(footer)),
-    )?)
 }
 
-pub async fn run(config: &Config, ask: Ask) -> Result<()> {
-    let project = Project::locate(config, true)?;
-    let shelf = Shelf::new(config, project.as_ref().map(Project::folder), false)?;
-    // This process will not live to finish in the background, so it waits for the packages if it
-    // needs them: to look one up, or to keep their names from Learn.
-    project.inspect(|project| {
-        drop(project.load(
-            &shelf,
-            matches!(ask, Ask::Api { .. }) || !config.settings.docs.offline,
-            || (),
-        ))
+fn hit_json(hit: &docs::Hit) -> Value {
+    let mut object = json!({
+        "title": hit.title,
+        "url": hit.url,
+        "snippet": hit.snippet,
+        "source": hit.source,
+        "provenance": hit.provenance,
     });
-    let runtime = Runtime::new(config, shelf)?;
-    match ask {
-        Ask::Search {
-            question,
-            locale,
-            explain,
-            answer,
-        } => {
-            let query = query(question, &answer);
-            let results = runtime
-                .docs(async |docs, store| {
-                    docs.call_search(store, &query, locale.as_deref(), explain)
-                        .await
-                })
-                .await?
-                .map_err(failure)?;
-            if answer.json {
-                print_json(&results_json(&results))
-            } else {
-                print_results(&results)
-            }
-        }
-        Ask::Fetch {
-            url,
-            section,
-            page,
-            answer,
-        } => {
-            let page = runtime.docs(async |docs, store| {
-                docs.call_fetch(
-                    store,
-                    &url,
-                    section.as_deref(),
-                    answer.version.as_deref(),
-                    page,
-                )
-                .await
-            });
-            print_page(&page.await?.map_err(failure)?, &answer)
-        }
-        Ask::Api { name, answer } => {
-            let page = runtime.docs(async |docs, store| {
-                docs.call_lookup_api(store, &name, answer.version.as_deref())
-                    .await
-            });
-            print_page(&page.await?.map_err(failure)?, &answer)
-        }
-        Ask::Samples {
-            question,
-            language,
-            answer,
-        } => {
-            let query = query(question, &answer);
-            let found = runtime
-                .docs(async |docs, store| {
-                    docs.call_search_samples(store, &query, language.as_deref())
-                        .await
-                })
-                .await?
-                .map_err(failure)?;
-            let sample = |docs::Sample {
-                              title,
-                              url,
-                              language,
-                              code,
-                              source,
-                              provenance,
-                          }: &docs::Sample| json!({ "title": title, "url": url, "language": language, "code": code, "source": source, "provenance": provenance });
-            match answer.json {
-                true => print_json(
-                    &json!({ "samples": found.samples.iter().map(sample).collect::<Value>(), "notes": found.notes }),
-                ),
-                false => Ok(terminal::markdown(&found.text)?),
-            }
-        }
+    if let Some(url) = &hit.section_url {
+        object["section_url"] = json!(url);
     }
+    for (feature, value) in &hit.explanation {
+        object["explanation"][feature] = json!(value);
+    }
+    object
 }
 
-fn results_json(results: &docs::Results) -> Value {
-    let hit = |docs::Hit {
-                   title,
-                   url,
-                   snippet,
-                   source,
-                   provenance,
-                   section_url,
-                   explanation,
-               }: &docs::Hit| {
-        let mut hit = json!({ "title": title, "url": url, "snippet": snippet, "source": source, "provenance": provenance });
-        section_url
-            .iter()
-            .for_each(|url| hit["section_url"] = json!(url));
-        explanation
-            .iter()
-            .for_each(|(feature, value)| hit["explanation"][feature] = json!(value));
-        hit
-    };
-    json!({ "results": results.hits.iter().map(hit).collect::<Value>(), "notes": results.notes })
+fn sample_json(sample: &docs::Sample) -> Value {
+    json!({
+        "title": sample.title,
+        "url": sample.url,
+        "language": sample.language,
+        "code": sample.code,
+        "source": sample.source,
+        "provenance": sample.provenance,
+    })
 }
 
 fn print_results(results: &docs::Results) -> Result<()> {
     for (number, hit) in (1..).zip(&results.hits) {
-        let url = hit
-            .section_url
-            .as_ref()
-            .filter(|_| hit.source != "guide")
-            .unwrap_or(&hit.url);
-        terminal::print(format_args!(
-            "{BOLD}{number}. {}{BOLD:#}\n{LINK}{url}{LINK:#}\n{DIM}{}{DIM:#}",
-            hit.title, hit.provenance
-        ))?;
-        if !hit.explanation.is_empty() {
-            let parts: Vec<_> = hit
-                .explanation
-                .iter()
-                .map(|(feature, value)| format!("{feature} {value:+.2}"))
-                .collect();
-            terminal::print(format_args!(
-                "Score {:.2}: {}",
-                hit.explanation.iter().map(|(_, value)| value).sum::<f32>(),
-                parts.join(", ")
-            ))?;
-        }
-        terminal::markdown(&hit.snippet)?;
-        terminal::print(format_args!(""))?;
+        print_hit(number, hit)?;
     }
-    Ok(terminal::print(format_args!(
-        "{DIM}{}{DIM:#}",
-        results.notes.join("\n")
-    ))?)
+    let notes = results.notes.join("\n");
+    terminal::print(format_args!("{DIM}{notes}{DIM:#}"))?;
+    Ok(())
+}
+
+fn print_hit(number: u32, hit: &docs::Hit) -> Result<()> {
+    let url = match &hit.section_url {
+        // A browser cannot open the guide's own links, so its hits show Microsoft's page.
+        Some(section_url) if hit.source != GUIDE_SOURCE => section_url,
+        _ => &hit.url,
+    };
+    terminal::print(format_args!(
+        "{BOLD}{number}. {}{BOLD:#}\n{LINK}{url}{LINK:#}\n{DIM}{}{DIM:#}",
+        hit.title, hit.provenance
+    ))?;
+    if !hit.explanation.is_empty() {
+        terminal::print(format_args!("{}", score_line(&hit.explanation)))?;
+    }
+    terminal::markdown(&hit.snippet)?;
+    terminal::print(format_args!(""))?;
+    Ok(())
+}
+
+fn score_line(explanation: &[(String, f32)]) -> String {
+    let score: f32 = explanation.iter().map(|(_, value)| value).sum();
+    let parts: Vec<_> = explanation
+        .iter()
+        .map(|(feature, value)| format!("{feature} {value:+.2}"))
+        .collect();
+    format!("Score {score:.2}: {}", parts.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_pages_footer_is_reworded() {
+        let page = "To read, call fetch_dotnet_doc.";
+        assert_eq!(page_for_people(page), page);
+        assert_eq!(
+            page_for_people(&format!("{page}\n---\nPart 1; call fetch_dotnet_doc")),
+            format!("{page}\n---\nPart 1; run `dotnet-docs fetch`")
+        );
+    }
+
+    #[test]
+    fn a_score_is_the_sum_of_its_parts() {
+        let parts = [("title".to_owned(), 1.5), ("age".to_owned(), -0.25)];
+        assert_eq!(score_line(&parts), "Score 1.25: title +1.50, age -0.25");
+    }
 }

@@ -1,121 +1,87 @@
 //! `doctor`: what is installed, which sources will answer, and what to do about each problem.
 
-use super::terminal::{self, BAD, GOOD, WARNING, count};
 use crate::library::store::Store;
-use crate::library::{Lent, Shelf, sync};
+use crate::library::{LiveLibrary, MappedSet, sdk};
 use crate::options::Config;
-use crate::project::Project;
-use crate::runtime::{Runtime, docs};
+use crate::project::{Project, Solution};
+use crate::runtime::Runtime;
+use crate::runtime::command_line::LearnOutcome;
+use crate::terminal::{self, BAD, GOOD, WARNING, count};
 use anyhow::{Result, ensure};
 use hyper_util::client::proxy::matcher::Matcher;
-use index::manifest::Kind;
+use index::format::manifest::Kind;
 
-#[derive(Default)]
-struct Report {
-    broken: u32,
-}
+/// Microsoft's guides are worth updating once they are older than this many days.
+const STALE_AFTER_DAYS: u32 = 30;
+/// Both Learn and the built-in guide have pages on this.
+const TRIAL_QUERY: &str = "dependency injection";
+/// The variables in which people put the URL of a proxy script.
+const SCRIPT_VARIABLES: [&str; 4] = ["auto_proxy", "AUTO_PROXY", "HTTPS_PROXY", "https_proxy"];
+const PROXY_ADVICE: &str =
+    "set HTTPS_PROXY to an http:// or https:// proxy, with user:password@ if it needs them";
+const LEARN_ADVICE: &str = "Check the network and HTTPS_PROXY; if a company authority signs the proxy's certificates, \
+    pass --ca-file. To work without Learn, run `index sync` once and use --offline";
 
+/// The outcome of one check. Only a broken one makes the command fail.
 enum Finding {
     Fine(String),
     Advice(String),
     Broken(String),
 }
-use Finding::{Advice, Broken, Fine};
+
+/// Prints each finding as it is made, since a later check may be slow.
+#[derive(Default)]
+struct Report {
+    broken: u32,
+}
 
 impl Report {
     fn say(&mut self, subject: &str, finding: Finding) -> Result<()> {
-        self.broken += u32::from(matches!(finding, Broken(_)));
-        let (style, label, text) = match finding {
-            Fine(text) => (GOOD, "ok", text),
-            Advice(text) => (WARNING, "note", text),
-            Broken(text) => (BAD, "broken", text),
+        if matches!(finding, Finding::Broken(_)) {
+            self.broken += 1;
+        }
+        let line = match finding {
+            Finding::Fine(text) => row(GOOD, "ok", subject, &text),
+            Finding::Advice(text) => row(WARNING, "note", subject, &text),
+            Finding::Broken(text) => row(BAD, "broken", subject, &text),
         };
-        Ok(terminal::print(format_args!(
-            "{}",
-            terminal::wrapped(&format!("{style}{label:6}{style:#} {subject:8} {text}"))
-        ))?)
+        terminal::print(format_args!("{line}"))?;
+        Ok(())
     }
 }
 
+fn row(style: anstyle::Style, label: &str, subject: &str, text: &str) -> String {
+    terminal::wrapped(&format!("{style}{label:6}{style:#} {subject:8} {text}"))
+}
+
+/// Runs every check, and fails if any found something broken.
 pub async fn run(mut config: Config) -> Result<()> {
     let mut report = Report::default();
-    report.say(
-        "program",
-        Fine(format!(
-            "dotnet-docs {} at {}",
-            mcp::VERSION,
-            std::env::current_exe()?.display()
-        )),
-    )?;
+    report.say("program", check_program()?)?;
     if config.options.catalog.is_some() {
-        report.say(
-            "catalog",
-            config.load_catalog().map_or_else(
-                |error| Broken(format!("{error:#}")),
-                |()| Fine("its signature holds".into()),
-            ),
-        )?;
+        report.say("catalog", check_catalog(&mut config))?;
     }
-    let has_guides = library(&config, &mut report)?;
-    if let Some(solution) = Project::locate(&config, true)?
-        .map(|project| project.solution())
-        .filter(|solution| !solution.frameworks.is_empty())
-    {
-        let restored = solution
-            .packages
-            .values()
-            .filter(|package| package.folder.is_some())
-            .count();
-        let text = format!(
-            "targets {}; {restored} of its {} can be looked up",
-            solution.frameworks.join(", "),
-            count(solution.packages.len() as u32, "package")
-        );
-        report.say(
-            "project",
-            if restored == 0 && !solution.packages.is_empty() {
-                Advice(text + ". Run `dotnet restore`")
-            } else {
-                Fine(text)
-            },
-        )?;
-    } else {
-        report.say(
-            "project",
-            Advice(
-                "none here, so answers are for the newest stable .NET. Pass --project to name one"
-                    .into(),
-            ),
-        )?;
-    }
-    let is_offline = config.settings.docs.offline;
-    if !is_offline {
-        report.say("proxy", proxy(&config))?;
-    }
-    let has_learn = match learn(&config).await {
-        Err(error) => report
-            .say("server", Broken(format!("{error:#}")))
-            .map(|()| false)?,
-        Ok(_) if is_offline => report
-            .say("Learn", Fine("not contacted, since --offline is on".into()))
-            .map(|()| false)?,
-        Ok(None) => report
-            .say("Learn", Fine("it answers searches".into()))
-            .map(|()| true)?,
-        Ok(Some(fault)) => {
-            let advice = "Check the network and HTTPS_PROXY; if a company authority signs the proxy's certificates, pass --ca-file. To work without Learn, run `index sync` once and use --offline";
-            report
-                .say("Learn", Broken(format!("{fault} {advice}")))
-                .map(|()| false)?
-        }
+    let has_guides = report_library(&config, &mut report)?;
+    let solution = match Project::locate(&config, true)? {
+        Some(project) => project.solution(),
+        None => Solution::default(),
     };
+    report.say("project", check_project(&solution))?;
+    if !config.settings.docs.offline {
+        report.say("proxy", check_proxy(&config))?;
+    }
+    let has_learn = report_learn(&config, &mut report).await?;
+
     let sources = match (has_guides, has_learn) {
         (true, true) => "the library, and Microsoft Learn for what it lacks",
         (true, false) => "the library alone",
         (false, true) => "Microsoft Learn, with the built-in guide as a fallback",
         (false, false) => "the built-in guide, and any private sets",
     };
-    report.say("answers", Fine(format!("will come from {sources}")))?;
+    report.say(
+        "answers",
+        Finding::Fine(format!("will come from {sources}")),
+    )?;
     ensure!(
         report.broken == 0,
         "{} to fix",
@@ -124,145 +90,202 @@ pub async fn run(mut config: Config) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether the library has any of Microsoft's guides.
-fn library(config: &Config, report: &mut Report) -> Result<bool> {
-    let store = Store(config.data_dir.clone());
-    let sets: Vec<_> = match store.sets() {
-        Ok(sets) => sets
-            .into_iter()
-            .map(|stored| Lent::open(&store, stored))
-            .collect(),
-        Err(error) => {
-            return report
-                .say("library", Broken(format!("{error:#}")))
-                .map(|()| false);
-        }
-    };
-    let place = format!(
-        "{} in {}",
-        count(sets.len() as u32, "set"),
-        store.0.display()
-    );
-    report.say(
-        "library",
-        if sets.is_empty() {
-            Advice(place + ". `dotnet-docs index sync` gets Microsoft's guides for offline use")
-        } else {
-            Fine(place)
-        },
-    )?;
-    let is_guides = |lent: &Lent| lent.stored.set.kind == Kind::Pages && !lent.stored.set.private;
-    for lent in &sets {
-        let (name, days) = (
-            &lent.stored.set.name,
-            terminal::days_since(lent.stored.set.date),
-        );
-        let age = format!("{name} is {} old", count(days, "day"));
-        report.say(
-            "set",
-            match lent.fault() {
-                Some(fault) => Broken(format!("{name}: {fault}")),
-                None if is_guides(lent) && days > 30 => {
-                    Advice(age + ". Update it with `index sync`, or add it again")
-                }
-                None => Fine(age),
-            },
-        )?;
-    }
-    let packs = sync::reference_packs();
-    let new = packs
-        .iter()
-        .filter(|pack| {
-            !sets
-                .iter()
-                .any(|lent| lent.stored.set.package.as_ref() == Some(&pack.package))
-        })
-        .count() as u32;
-    report.say(
-        "SDK",
-        match (packs.len(), new) {
-            (0, _) => Advice("none was found. If one is installed, set DOTNET_ROOT".into()),
-            (all, 0) => Fine(format!("{} indexed", count(all as u32, "reference pack"))),
-            _ => Advice(format!(
-                "{} not indexed. `dotnet-docs index sync sdk` gives exact signatures offline",
-                count(new, "reference pack")
-            )),
-        },
-    )?;
-    Ok(sets.iter().any(is_guides))
+fn check_program() -> Result<Finding> {
+    let path = std::env::current_exe()?;
+    let text = format!("dotnet-docs {} at {}", interface::VERSION, path.display());
+    Ok(Finding::Fine(text))
 }
 
-fn proxy(config: &Config) -> Finding {
-    let site = config
-        .settings
-        .docs
-        .learn_url
-        .as_deref()
-        .unwrap_or(index::urls::LEARN);
-    if let Ok(Err(error)) = site.parse().map(|url| crate::web::check_proxy(&url)) {
-        return Broken(error.to_string());
+fn check_catalog(config: &mut Config) -> Finding {
+    match config.load_catalog() {
+        Ok(()) => Finding::Fine("its signature holds".into()),
+        Err(error) => Finding::Broken(format!("{error:#}")),
     }
-    let [found, in_variables] = [Matcher::from_system(), Matcher::from_env()]
-        .map(|matcher| matcher.intercept(&site.parse().ok()?));
-    let advice =
-        "set HTTPS_PROXY to an http:// or https:// proxy, with user:password@ if it needs them";
-    let script = ["auto_proxy", "AUTO_PROXY", "HTTPS_PROXY", "https_proxy"]
-        .iter()
-        .filter_map(|name| std::env::var(name).ok())
-        .any(|url| url.ends_with(".pac") || url.ends_with("wpad.dat"));
-    match found.as_ref().map(|proxy| proxy.uri()) {
-        _ if script => Broken(format!("a proxy script (PAC) cannot be used; {advice}")),
-        // The client takes Windows' `https=proxy:8080` for a proxy that itself speaks TLS.
-        Some(uri) if uri.scheme_str() == Some("https") && in_variables.is_none() => {
-            Advice(format!(
-                "the system's setting was read as {uri}. If that proxy speaks plain HTTP, {advice}"
-            ))
+}
+
+/// Returns whether the library has any of Microsoft's guides.
+fn report_library(config: &Config, report: &mut Report) -> Result<bool> {
+    let store = Store::new(&config.data_dir);
+    let sets = match MappedSet::open_all(&store) {
+        Ok(sets) => sets,
+        Err(error) => {
+            report.say("library", Finding::Broken(format!("{error:#}")))?;
+            return Ok(false);
         }
-        Some(uri) if matches!(uri.scheme_str(), Some("http" | "https")) => Fine(format!(
+    };
+    report.say("library", check_size(&store, &sets))?;
+    for set in &sets {
+        report.say("set", check_set(set))?;
+    }
+    report.say("SDK", check_sdk(&sets))?;
+    Ok(sets.iter().any(is_microsofts_guides))
+}
+
+fn is_microsofts_guides(mapped: &MappedSet) -> bool {
+    let set = &mapped.stored.set;
+    set.kind == Kind::Pages && !set.private
+}
+
+fn check_size(store: &Store, sets: &[MappedSet]) -> Finding {
+    let size = count(sets.len() as u32, "set");
+    let text = format!("{size} in {}", store.folder().display());
+    if sets.is_empty() {
+        return Finding::Advice(format!(
+            "{text}. `dotnet-docs index sync` gets Microsoft's guides for offline use"
+        ));
+    }
+    Finding::Fine(text)
+}
+
+fn check_set(mapped: &MappedSet) -> Finding {
+    let name = &mapped.stored.set.name;
+    if let Some(fault) = mapped.fault() {
+        return Finding::Broken(format!("{name}: {fault}"));
+    }
+    let days = terminal::days_since(mapped.stored.set.date);
+    let age = format!("{name} is {} old", count(days, "day"));
+    if is_microsofts_guides(mapped) && days > STALE_AFTER_DAYS {
+        return Finding::Advice(format!(
+            "{age}. Update it with `index sync`, or add it again"
+        ));
+    }
+    Finding::Fine(age)
+}
+
+fn check_sdk(sets: &[MappedSet]) -> Finding {
+    let packs = sdk::reference_packs();
+    if packs.is_empty() {
+        return Finding::Advice("none was found. If one is installed, set DOTNET_ROOT".into());
+    }
+    let mut missing = 0;
+    for pack in &packs {
+        let is_indexed = sets
+            .iter()
+            .any(|mapped| mapped.stored.set.package.as_ref() == Some(&pack.package));
+        if !is_indexed {
+            missing += 1;
+        }
+    }
+    if missing > 0 {
+        return Finding::Advice(format!(
+            "{} not indexed. `dotnet-docs index sync sdk` gives exact signatures offline",
+            count(missing, "reference pack")
+        ));
+    }
+    let all = count(packs.len() as u32, "reference pack");
+    Finding::Fine(format!("{all} indexed"))
+}
+
+fn check_project(solution: &Solution) -> Finding {
+    if solution.frameworks.is_empty() {
+        let text =
+            "none here, so answers are for the newest stable .NET. Pass --project to name one";
+        return Finding::Advice(text.into());
+    }
+    let packages = &solution.packages;
+    let restored = packages
+        .values()
+        .filter(|package| package.folder.is_some())
+        .count();
+    let text = format!(
+        "targets {}; {restored} of its {} can be looked up",
+        solution.frameworks.join(", "),
+        count(packages.len() as u32, "package")
+    );
+    if restored == 0 && !packages.is_empty() {
+        return Finding::Advice(format!("{text}. Run `dotnet restore`"));
+    }
+    Finding::Fine(text)
+}
+
+fn check_proxy(config: &Config) -> Finding {
+    let mirror = config.settings.docs.learn_url.as_deref();
+    let site = mirror.unwrap_or(index::dotnet::urls::LEARN);
+    if let Ok(url) = url::Url::parse(site)
+        && let Err(error) = crate::web::check_proxy(&url)
+    {
+        return Finding::Broken(error.to_string());
+    }
+    if has_proxy_script() {
+        return Finding::Broken(format!(
+            "a proxy script (PAC) cannot be used; {PROXY_ADVICE}"
+        ));
+    }
+    let Some(uri) = proxy_for(site, &Matcher::from_system()) else {
+        return Finding::Fine(format!(
+            "none. If this network uses a proxy script (PAC), which cannot be used, {PROXY_ADVICE}"
+        ));
+    };
+    let is_from_variable = proxy_for(site, &Matcher::from_env()).is_some();
+    match uri.scheme_str() {
+        // The client takes Windows' `https=proxy:8080` for a proxy that itself speaks TLS.
+        Some("https") if !is_from_variable => Finding::Advice(format!(
+            "the system's setting was read as {uri}. If that proxy speaks plain HTTP, {PROXY_ADVICE}"
+        )),
+        Some("http" | "https") => Finding::Fine(format!(
             "{uri}, with Basic credentials or none; NTLM and Kerberos cannot be used"
         )),
-        Some(uri) => Broken(format!(
-            "{uri} is a SOCKS proxy, which cannot be used; {advice}"
-        )),
-        None => Fine(format!(
-            "none. If this network uses a proxy script (PAC), which cannot be used, {advice}"
+        _ => Finding::Broken(format!(
+            "{uri} is a SOCKS proxy, which cannot be used; {PROXY_ADVICE}"
         )),
     }
 }
 
-/// Searches with no library, as a new user's assistant would. Returns what was wrong with Learn, if anything.
-async fn learn(config: &Config) -> Result<Option<String>> {
-    let empty = tempfile::tempdir()?;
-    let mut settings = config.settings.clone();
-    settings.docs.set_roles.clear();
-    Shelf::new(config, None, false)?;
-    let bare = Config {
-        settings,
-        data_dir: empty.path().into(),
+fn proxy_for(site: &str, matcher: &Matcher) -> Option<http::Uri> {
+    let site: http::Uri = site.parse().ok()?;
+    let proxy = matcher.intercept(&site)?;
+    Some(proxy.uri().clone())
+}
+
+fn has_proxy_script() -> bool {
+    SCRIPT_VARIABLES
+        .iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .any(|url| url.ends_with(".pac") || url.ends_with("wpad.dat"))
+}
+
+/// Returns whether Learn answers. The search is made even offline, since it shows that the component runs.
+async fn report_learn(config: &Config, report: &mut Report) -> Result<bool> {
+    let outcome = match trial_search(config).await {
+        Ok(outcome) => outcome,
+        Err(error) => {
+            report.say("server", Finding::Broken(format!("{error:#}")))?;
+            return Ok(false);
+        }
+    };
+    if config.settings.docs.offline {
+        let text = "not contacted, since --offline is on";
+        report.say("Learn", Finding::Fine(text.into()))?;
+        return Ok(false);
+    }
+    let reason = match outcome {
+        LearnOutcome::Answered => {
+            report.say("Learn", Finding::Fine("it answers searches".into()))?;
+            return Ok(true);
+        }
+        LearnOutcome::NoPages => "It gave no .NET pages.".into(),
+        LearnOutcome::Failed(note) => note,
+    };
+    report.say("Learn", Finding::Broken(format!("{reason} {LEARN_ADVICE}")))?;
+    Ok(false)
+}
+
+/// Searches with no library, as a new user's assistant would.
+async fn trial_search(config: &Config) -> Result<LearnOutcome> {
+    let empty_folder = tempfile::tempdir()?;
+    // A server would refuse to start on a wrong name, which the empty library cannot show.
+    LiveLibrary::check_set_names(config)?;
+    let mut without_library = Config {
+        settings: config.settings.clone(),
+        data_dir: empty_folder.path().into(),
         ..Config::default()
     };
-    let runtime = Runtime::new(config, Shelf::new(&bare, None, false)?)?;
-    let query = docs::Query {
-        text: "dependency injection".into(),
-        top: None,
-        scope: None,
-        version: None,
-    };
-    let results = runtime
-        .docs(async |docs, store| docs.call_search(store, &query, None, false).await)
-        .await??;
+    without_library.settings.docs.set_roles.clear();
+    let runtime = Runtime::new(config, LiveLibrary::new(&without_library, None, false)?)?;
+    let trial = runtime.trial_search(TRIAL_QUERY).await??;
     ensure!(
-        !results.hits.is_empty(),
+        trial.has_hits,
         "the component found nothing, even in its guide"
     );
-    let fault = results
-        .notes
-        .into_iter()
-        .find(|note| note.contains("left out"))
-        .unwrap_or("It gave no .NET pages.".into());
-    Ok(results
-        .hits
-        .iter()
-        .all(|hit| hit.source != "learn")
-        .then_some(fault))
+    Ok(trial.learn)
 }

@@ -1,234 +1,203 @@
 //! `index add`, `list`, `remove`, `sync` and `pack`.
 
-use super::terminal::{self, BAD, BOLD, DIM, count};
+use super::printer::Printer;
+use super::share::shareable;
 use crate::cli::{Add, Index};
-use crate::library::store::{Built, Store, Stored};
-use crate::library::{Lent, Shelf, add, pack, sync};
+use crate::files::write_atomically;
+use crate::library::manifest::check_replacement;
+use crate::library::names::set_name;
+use crate::library::store::{Built, Store};
+use crate::library::{MappedSet, apis, contents, pack, pages, sync, time};
 use crate::options::Config;
 use crate::project::Project;
-use crate::{Usage, write_atomically};
-use anyhow::{Context, Result, ensure};
-use index::manifest::Kind;
+use crate::terminal::{self, BAD, BOLD, DIM, count};
+use crate::usage::Usage;
+use anyhow::{Context, Result, bail, ensure};
+use index::format::manifest::{Kind, Set};
+use indexer::has_extension;
 use serde_json::{Value, json};
-use std::sync::Arc;
+use std::path::Path;
 
+const BYTES_A_MEGABYTE: f64 = 1e6;
+
+/// Runs one of the subcommands.
 pub fn run(config: &Config, command: Index) -> Result<()> {
-    let store = Store(config.data_dir.clone());
+    let store = Store::new(&config.data_dir);
     match command {
-        Index::Add(arguments) => {
-            let (project, before) = (Project::locate(config, false)?, store.sets()?);
-            let mut sets = build(&arguments)?;
-            for Built { stored, .. } in &mut sets {
-                let old = before.iter().find(|old| old.set.name == stored.set.name);
-                if arguments
-                    .name
-                    .as_deref()
-                    .map(add::set_name)
-                    .transpose()?
-                    .as_ref()
-                    != Some(&stored.set.name)
-                {
-                    stored.may_replace(old)?;
-                }
-                // Adding a set again must not show it to more projects than before.
-                stored.project = project
-                    .as_ref()
-                    .map(Project::folder)
-                    .or(old.and_then(|old| old.project.clone()));
+        Index::Add(arguments) => add(config, &store, &arguments),
+        Index::Sync { names } => update(config, &names),
+        Index::List { json: true } => list_as_json(&store),
+        Index::List { json: false } => list(&store),
+        Index::Remove { name } => remove(&store, &name.to_lowercase()),
+        Index::Pack { output } => write_pack(config, &output),
+    }
+}
+
+fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
+    let project = Project::locate(config, false)?;
+    let before = store.sets()?;
+    let mut sets = build(arguments)?;
+    let chosen_name = arguments.name.as_deref().map(set_name).transpose()?;
+    for Built { stored, .. } in &mut sets {
+        if let Some(old) = before.iter().find(|old| old.set.name == stored.set.name) {
+            // A user who types the name of a set means to replace it.
+            if chosen_name.as_ref() != Some(&stored.set.name) {
+                check_replacement(old, stored)?;
             }
-            store.commit(&sets, |_| false)
+            // Adding a set again must not show it to more projects than before.
+            stored.project.clone_from(&old.project);
         }
-        Index::Sync { names } => sync::run(config, &names),
-        Index::List { json } => list(&store, json),
-        Index::Remove { name } => {
-            let (name, names): (_, Vec<_>) = (
-                name.to_lowercase(),
-                store
-                    .sets()?
-                    .into_iter()
-                    .map(|stored| stored.set.name)
-                    .collect(),
-            );
-            ensure!(
-                names.contains(&name),
-                "the library has no set `{name}`; it has: {}",
-                if names.is_empty() {
-                    "none".into()
-                } else {
-                    names.join(", ")
-                }
-            );
-            store.commit(&[], |stored| stored.set.name == name)?;
-            Ok(terminal::print(format_args!("{name}: removed"))?)
-        }
-        Index::Pack { output } => {
-            let sets: Vec<_> = shareable(config)?
-                .0
-                .into_iter()
-                .filter(|lent| lent.stored.set.kind != Kind::Guide)
-                .collect();
-            ensure!(
-                !sets.is_empty(),
-                "there is nothing to pack; run `index sync`, or name a private set with --include-set"
-            );
-            write_atomically(&output, &pack::write(&sets)?)?;
-            Ok(terminal::print(format_args!(
-                "{}: {}",
-                output.display(),
-                count(sets.len() as u32, "set")
-            ))?)
+        if let Some(project) = &project {
+            stored.project = Some(project.folder());
         }
     }
+    store.commit(&sets, |_| false)
 }
 
-/// The sets that may leave this machine, and the settings that go with them. It says which stay.
-pub fn shareable(config: &Config) -> Result<(Vec<Arc<Lent>>, String)> {
-    let snapshot = Shelf::new(config, None, true)?.snapshot();
-    for Stored { set, .. } in Store(config.data_dir.clone()).sets()? {
-        if !snapshot
-            .sets
-            .iter()
-            .any(|lent| lent.stored.set.name == set.name)
-        {
-            terminal::print(format_args!(
-                "{0}: left out, since it is private; --include-set {0} lets it in",
-                set.name
-            ))?;
-        }
-    }
-    Ok((snapshot.sets.clone(), snapshot.settings.clone()))
-}
-
-fn build(
-    Add {
-        path,
-        name,
-        content,
-        base_url,
-    }: &Add,
-) -> Result<Vec<Built>> {
-    let whole =
+/// Makes sets from a pack, from packages or assemblies, or from pages, whichever the path holds.
+fn build(arguments: &Add) -> Result<Vec<Built>> {
+    let path = arguments.path.as_path();
+    let whole_path =
         dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
-    if let Some(sets) = pack::read(path).transpose()? {
-        ensure!(
-            name.is_none() && content.is_none() && base_url.is_none(),
-            Usage("a pack's sets keep their names and URLs, so it takes no --name, --content or --base-url; if one has the name of a set of yours, add yours again under another".into())
-        );
-        for Built {
-            stored: Stored { set, .. },
-            ..
-        } in &sets
-        {
-            terminal::print(format_args!(
-                "{}: {}, of {}",
-                set.name,
-                items(set),
-                pack::date(set.date)
-            ))?;
+    let has_page_options = arguments.content.is_some() || arguments.base_url.is_some();
+
+    if let Some(sets) = pack::read(path)? {
+        if arguments.name.is_some() || has_page_options {
+            let message = "a pack's sets keep their names and URLs, so it takes no --name, --content or --base-url; \
+                if one has the name of a set of yours, add yours again under another";
+            bail!(Usage(message.into()));
         }
-        Ok(sets)
-    } else if path.is_file()
-        && path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
-    {
-        Err(Usage(format!(
+        for built in &sets {
+            let set = &built.stored.set;
+            let day = time::day(set.date);
+            terminal::print(format_args!("{}: {}, of {day}", set.name, items(set)))?;
+        }
+        return Ok(sets);
+    }
+
+    if path.is_file() && has_extension(path, &["md"]) {
+        bail!(Usage(format!(
             "{} is one page; add the folder that it is in",
             path.display()
-        ))
-        .into())
-    } else if content.is_none() && base_url.is_none() && add::is_api(path) {
-        let sets = add::apis(&assemblies::discover(&whole, None)?, name.as_deref())?;
+        )));
+    }
+
+    if !has_page_options && contents::is_api(path) {
+        let inputs = assemblies::discover(&whole_path, None)?;
+        let sets = apis::build_all(&inputs, arguments.name.as_deref(), &Printer)?;
         ensure!(
             !sets.is_empty(),
             "nothing in {} could be read",
             path.display()
         );
-        Ok(sets)
-    } else {
-        let name = add::set_name(
-            &name.clone().unwrap_or(
-                whole
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into(),
-            ),
-        )?;
-        Ok(vec![add::pages(
-            path,
-            name,
-            content.as_deref().unwrap_or_default(),
-            base_url.as_deref(),
-        )?])
+        return Ok(sets);
     }
+
+    let folder_name = whole_path.file_name().unwrap_or_default().to_string_lossy();
+    let name = set_name(arguments.name.as_deref().unwrap_or(&folder_name))?;
+    let content = arguments.content.as_deref().unwrap_or_default();
+    let built = pages::build(path, name, content, arguments.base_url.as_deref(), &Printer)?;
+    Ok(vec![built])
 }
 
-fn items(set: &index::manifest::Set) -> String {
-    count(
-        set.items,
-        if set.kind == Kind::Api {
-            "type"
+fn update(config: &Config, names: &[String]) -> Result<()> {
+    let report = sync::run(config, names, &Printer)?;
+    ensure!(
+        report.failures == 0,
+        "{} could not be updated; the library keeps what it had of them",
+        count(report.failures, "source")
+    );
+    Ok(())
+}
+
+fn remove(store: &Store, name: &str) -> Result<()> {
+    let sets = store.sets()?;
+    let names: Vec<_> = sets.iter().map(|stored| stored.set.name.as_str()).collect();
+    if !names.contains(&name) {
+        let known = if names.is_empty() {
+            "none".into()
         } else {
-            "page"
-        },
-    )
+            names.join(", ")
+        };
+        bail!("the library has no set `{name}`; it has: {known}");
+    }
+    store.commit(&[], |stored| stored.set.name == name)?;
+    terminal::print(format_args!("{name}: removed"))?;
+    Ok(())
 }
 
-fn list(store: &Store, json: bool) -> Result<()> {
-    let sets: Vec<_> = store
-        .sets()?
-        .into_iter()
-        .map(|stored| Lent::open(store, stored))
-        .collect();
-    if json {
-        let described = |lent: &Lent| {
-            json!(Stored {
-                set: index::manifest::Set {
-                    fault: lent.fault(),
-                    ..lent.stored.set.clone()
-                },
-                ..lent.stored.clone()
-            })
-        };
-        return Ok(terminal::print(format_args!(
-            "{:#}",
-            sets.iter().map(described).collect::<Value>()
-        ))?);
-    } else if sets.is_empty() {
-        return Ok(terminal::print(format_args!(
-            "The library is empty. `dotnet-docs index sync` gets Microsoft's guides; `index add` takes your own."
-        ))?);
+fn write_pack(config: &Config, output: &Path) -> Result<()> {
+    let mut sets = shareable(config)?.sets.clone();
+    // Every copy of the program has the guide.
+    sets.retain(|mapped| mapped.stored.set.kind != Kind::Guide);
+    ensure!(
+        !sets.is_empty(),
+        "there is nothing to pack; run `index sync`, or name a private set with --include-set"
+    );
+    write_atomically(output, &pack::write(&sets)?)?;
+    let packed = count(sets.len() as u32, "set");
+    terminal::print(format_args!("{}: {packed}", output.display()))?;
+    Ok(())
+}
+
+/// How much a set holds, such as `41 pages`.
+fn items(set: &Set) -> String {
+    let noun = if set.kind == Kind::Api {
+        "type"
+    } else {
+        "page"
+    };
+    count(set.items, noun)
+}
+
+fn list_as_json(store: &Store) -> Result<()> {
+    let mut entries = Vec::new();
+    for mapped in MappedSet::open_all(store)? {
+        let mut stored = mapped.stored.clone();
+        stored.set.fault = mapped.fault();
+        let mut entry = json!(stored);
+        // The key keeps its place among the set's fields, and its value becomes the sentence.
+        if let Some(fault) = &stored.set.fault {
+            entry["fault"] = fault.to_string().into();
+        }
+        entries.push(entry);
     }
-    let width = sets
-        .iter()
-        .map(|lent| lent.stored.set.name.len())
-        .max()
-        .unwrap_or(0);
-    for lent in &sets {
-        let Stored {
-            set,
-            bytes,
-            source,
-            project,
-            ..
-        } = &lent.stored;
-        let (size, age) = (
-            *bytes as f64 / 1e6,
-            count(terminal::days_since(set.date), "day"),
-        );
-        let reach = project.as_ref().map_or(
-            if set.private { "private" } else { "public" }.into(),
-            |folder| format!("only for {}", folder.display()),
-        );
+    terminal::print(format_args!("{:#}", Value::Array(entries)))?;
+    Ok(())
+}
+
+fn list(store: &Store) -> Result<()> {
+    let sets = MappedSet::open_all(store)?;
+    let longest_name = sets.iter().map(|mapped| mapped.stored.set.name.len()).max();
+    let Some(width) = longest_name else {
         terminal::print(format_args!(
-            "{BOLD}{:width$}{BOLD:#} {:>12} {size:>6.1} MB {age:>10} old  {reach:7}  {DIM}{source}{DIM:#}",
-            set.name,
-            items(set)
+            "The library is empty. `dotnet-docs index sync` gets Microsoft's guides; `index add` takes your own."
         ))?;
-        lent.fault()
-            .map(|fault| terminal::print(format_args!("  {BAD}Cannot be used:{BAD:#} {fault}")))
-            .transpose()?;
+        return Ok(());
+    };
+    for mapped in &sets {
+        print_row(mapped, width)?;
+    }
+    Ok(())
+}
+
+fn print_row(mapped: &MappedSet, width: usize) -> Result<()> {
+    let stored = &mapped.stored;
+    let name = &stored.set.name;
+    let items = items(&stored.set);
+    let size = stored.bytes as f64 / BYTES_A_MEGABYTE;
+    let age = count(terminal::days_since(stored.set.date), "day");
+    let audience = match &stored.project {
+        Some(folder) => format!("only for {}", folder.display()),
+        None if stored.set.private => "private".into(),
+        None => "public".into(),
+    };
+    let source = &stored.source;
+    terminal::print(format_args!(
+        "{BOLD}{name:width$}{BOLD:#} {items:>12} {size:>6.1} MB {age:>10} old  {audience:7}  {DIM}{source}{DIM:#}"
+    ))?;
+    if let Some(fault) = mapped.fault() {
+        terminal::print(format_args!("  {BAD}Cannot be used:{BAD:#} {fault}"))?;
     }
     Ok(())
 }

@@ -1,11 +1,14 @@
-//! The commands that a person runs.
+//! The commands that a person runs. Each public module but `provider` is one command, and no command
+//! calls another.
 
+pub mod api_key;
 pub mod ask;
 pub mod catalog;
-mod diff;
+pub mod completions;
 pub mod doctor;
-mod enrich;
 pub mod export;
 pub mod index;
+mod printer;
+pub mod provider;
 pub mod setup;
-pub mod terminal;
+mod share;

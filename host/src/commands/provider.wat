@@ -1,4 +1,4 @@
-;; The `provider` world, over data that export.rs appends. Names in braces are filled in there.
+;; The `provider` world, over data that provider.rs appends. Names in braces are filled in there.
 ;; Address 0 holds a call's result, a table of files starts at 8, and free space at {free}.
 (module
   (memory (export "memory") {pages})

@@ -1,159 +1,158 @@
 //! The state behind the `gate` import: rate limits, and where audit records go.
+//!
+//! ```text
+//! admit    limiter       may this caller make another call?
+//! record   provisional   a call has started: its record is kept, in case it never ends
+//!          audit_log     a call has ended: a line in the audit log,
+//!          metrics       a count for Prometheus,
+//!          otlp          and a span for a collector
+//! ```
 
+mod audit_log;
+mod limiter;
 mod metrics;
 mod otlp;
+mod provisional;
 
-use crate::lock;
+pub use provisional::ProvisionalRecord;
+
 use crate::options::Config;
-use anyhow::{Context, Result};
-use lru::LruCache;
-use mcp::audit::Record;
-use std::io::Write;
-use std::num::NonZero;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use crate::util::random;
+use anyhow::Result;
+use audit_log::AuditLog;
+use limiter::RateLimiter;
+use mcp::audit::{MAX_TOOL_NAME, Outcome, Record};
+use metrics::Metrics;
+use otlp::Exporter;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 const DEFAULT_CALLS_PER_MINUTE: u32 = 600;
-/// Forgetting the least recent caller only refills its bucket early.
-const MAX_CALLERS: NonZero<usize> = NonZero::new(10_000).unwrap();
+const TRACE_ID_BYTES: usize = 16;
+const SPAN_ID_BYTES: usize = 8;
 
-tokio::task_local! {
-    /// Takes the provisional record of the call that this task is making.
-    pub static STARTED: Arc<Mutex<String>>;
-}
-
+/// Admits and records the calls of every instance. The default limits nothing and records nothing.
 #[derive(Default)]
 pub struct Gate {
-    limiter: Option<Limiter>,
-    audit: Option<Mutex<Box<dyn Write + Send>>>,
-    pub metrics: Option<metrics::Metrics>,
-    pub spans: Option<Arc<otlp::Exporter>>,
+    limiter: Option<RateLimiter>,
+    log: Option<AuditLog>,
+    metrics: Option<Metrics>,
+    spans: Option<Arc<Exporter>>,
+    /// The digest of the signed catalog that is served.
     catalog: Option<String>,
 }
 
-/// A bucket for each caller, which holds a minute's calls.
-struct Limiter {
-    per_minute: f64,
-    buckets: Mutex<LruCache<String, (f64, Instant)>>,
+/// A call that the component never finished, and so could not record.
+pub struct Unfinished<'a> {
+    /// What the component said of the call, if it got that far. It then replaces `caller` and `tool`.
+    pub provisional: Option<Record>,
+    /// The caller, as far as the transport knows.
+    pub caller: &'a str,
+    pub tool: Option<String>,
+    pub outcome: Outcome,
+    pub duration: Duration,
 }
 
 impl Gate {
+    /// Opens the audit log and starts the exporter, if the configuration asks for them.
     pub fn new(config: &Config) -> Result<Arc<Self>> {
-        let (options, settings) = (&config.options, &config.settings);
-        let is_shared = config.is_http && (settings.auth.is_on() || config.public);
-        let per_minute = options.rate_limit.unwrap_or(if is_shared {
-            DEFAULT_CALLS_PER_MINUTE
-        } else {
-            0
-        });
-        let audit: Option<Box<dyn Write + Send>> = match &options.audit_file {
-            Some(path) => {
-                let file = std::fs::File::options()
-                    .append(true)
-                    .create(true)
-                    .open(path);
-                Some(Box::new(file.with_context(|| {
-                    format!("cannot open the audit file {}", path.display())
-                })?))
-            }
-            None if is_shared || settings.catalog.is_some() => Some(Box::new(std::io::stderr())),
+        let options = &config.options;
+        let server = &config.settings.server;
+        let is_shared = config.is_http && (server.auth.is_on() || config.public);
+
+        let per_minute = match options.rate_limit {
+            Some(limit) => limit,
+            None if is_shared => DEFAULT_CALLS_PER_MINUTE,
+            None => 0,
+        };
+        let log = match &options.audit_file {
+            Some(path) => Some(AuditLog::append_to(path)?),
+            None if is_shared || server.catalog.is_some() => Some(AuditLog::stderr()),
             None => None,
         };
+        let spans = match &options.otlp_url {
+            Some(url) => Some(Exporter::start(url, options.ca_file.as_deref())?),
+            None => None,
+        };
+        let signed = server.catalog.as_ref();
+        let seal = signed.and_then(|signed| signed.catalog.seal.as_ref());
         Ok(Arc::new(Self {
-            limiter: (per_minute > 0).then(|| Limiter {
-                per_minute: per_minute.into(),
-                buckets: LruCache::new(MAX_CALLERS).into(),
-            }),
-            audit: audit.map(Mutex::new),
-            metrics: options.metrics.as_ref().map(|_| Default::default()),
-            spans: options
-                .otlp_url
-                .as_ref()
-                .map(|url| otlp::Exporter::start(url, options.ca_file.as_deref()))
-                .transpose()?,
-            catalog: settings
-                .catalog
-                .as_ref()
-                .and_then(|signed| Some(signed.catalog.seal.as_ref()?.digest())),
+            limiter: (per_minute > 0).then(|| RateLimiter::new(per_minute)),
+            log,
+            metrics: options.metrics.is_some().then(Metrics::default),
+            spans,
+            catalog: seal.map(|seal| seal.digest()),
         }))
     }
 
     /// 0 if the caller may go on, else the seconds until it may.
     pub fn admit(&self, caller: String) -> u32 {
-        let Some(Limiter {
-            per_minute,
-            buckets,
-        }) = &self.limiter
-        else {
-            return 0;
-        };
-        let (mut buckets, now) = (lock(buckets), Instant::now());
-        let (calls, filled) = buckets.get_or_insert_mut(caller, || (*per_minute, now));
-        *calls = per_minute.min(*calls + (now - *filled).as_secs_f64() * per_minute / 60.0);
-        *filled = now;
-        if *calls < 1.0 {
-            return ((1.0 - *calls) * 60.0 / per_minute).ceil() as u32;
+        match &self.limiter {
+            Some(limiter) => limiter.admit(caller),
+            None => 0,
         }
-        *calls -= 1.0;
-        0
     }
 
+    /// Takes an audit record, as JSON.
     pub fn record(&self, entry: &str) {
-        if mcp::audit::is_provisional(entry) {
-            let _ = STARTED.try_with(|started| entry.clone_into(&mut lock(started)));
+        if provisional::is_provisional(entry) {
+            provisional::keep(entry);
             return;
         }
-        if let Some(audit) = &self.audit
-            && let Err(error) = lock(audit).write_all(format!("{entry}\n").as_bytes())
-        {
-            // The record goes with the complaint, so that it is not lost.
-            let _ = writeln!(
-                std::io::stderr(),
-                "cannot write the audit file: {error}\n{entry}"
-            );
+        if let Some(log) = &self.log {
+            log.write(entry);
         }
-        if (self.metrics.is_some() || self.spans.is_some())
-            && let Ok(record) = serde_json::from_str::<Record>(entry)
-        {
-            self.metrics
-                .iter()
-                .for_each(|metrics| metrics.count(&record));
-            self.spans.iter().for_each(|spans| spans.add(&record));
+        if self.metrics.is_none() && self.spans.is_none() {
+            return;
+        }
+        let Ok(record) = serde_json::from_str::<Record>(entry) else {
+            return;
+        };
+        if let Some(metrics) = &self.metrics {
+            metrics.count(&record);
+        }
+        if let Some(spans) = &self.spans {
+            spans.add(&record);
         }
     }
 
-    /// Records a call that the component never finished, and so could not record. `started` is its
-    /// provisional record, if it got that far.
-    pub fn record_unfinished(
-        &self,
-        started: &str,
-        caller: &str,
-        tool: Option<String>,
-        outcome: &str,
-        taken: Duration,
-    ) {
-        let id: [u8; 24] = crate::random();
-        let known = serde_json::from_str(started).unwrap_or_else(|_| Record {
-            caller: caller.into(),
-            tool: tool.map(|name| format!("{name:.128}")),
-            catalog: self.catalog.clone(),
-            trace_id: mcp::hex(&id[..16]),
-            span_id: mcp::hex(&id[16..]),
-            ..Record::default()
-        });
-        let time_ms = SystemTime::UNIX_EPOCH
-            .elapsed()
-            .unwrap_or_default()
-            .as_millis() as u64;
+    /// Records a call in the component's place.
+    pub fn record_unfinished(&self, call: Unfinished) {
+        let known = match call.provisional {
+            Some(record) => record,
+            None => self.new_record(call.caller, call.tool),
+        };
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let record = Record {
-            outcome: outcome.into(),
-            time_ms,
-            duration_us: taken.as_micros() as u64,
+            outcome: call.outcome,
+            time_ms: now.as_millis() as u64,
+            duration_us: call.duration.as_micros() as u64,
             ..known
         };
-        self.record(&serde_json::json!(record).to_string());
+        self.record(&record.to_json());
     }
 
+    /// The beginnings of a record, in a trace of its own.
+    fn new_record(&self, caller: &str, tool: Option<String>) -> Record {
+        Record {
+            caller: caller.into(),
+            tool: tool.map(|name| name.chars().take(MAX_TOOL_NAME).collect()),
+            catalog: self.catalog.clone(),
+            trace_id: mcp::hex(&random::<TRACE_ID_BYTES>()),
+            span_id: mcp::hex(&random::<SPAN_ID_BYTES>()),
+            ..Record::default()
+        }
+    }
+
+    /// The metrics, in Prometheus's text format; empty if none are kept.
+    pub fn metrics_text(&self) -> String {
+        match &self.metrics {
+            Some(metrics) => metrics.to_string(),
+            None => String::new(),
+        }
+    }
+
+    /// Sends the spans that are waiting. A server calls it before it exits.
     pub async fn flush(&self) {
         if let Some(spans) = &self.spans {
             spans.flush().await;

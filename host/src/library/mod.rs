@@ -1,9 +1,30 @@
-//! The library's files: writing them safely, and lending them to the component.
+//! The library's files: making sets, storing them safely, and mapping them for the component to read.
+//!
+//! ```text
+//! pages, apis, pack::read   make a `Built` set from Markdown, assemblies or a pack
+//! sync                      makes them from git repositories and the installed SDKs
+//! store                     writes a set's file, and lists it in the manifest
+//! mapped                    maps one stored set into memory
+//! live                      chooses the sets that this process may see, and follows changes
+//! ```
+//!
+//! Nothing here prints. Work that a user watches reports to an [`observer::Observer`].
 
-pub mod add;
+pub mod apis;
+pub mod contents;
+mod git;
+mod live;
+pub mod manifest;
+mod mapped;
+pub mod names;
+pub mod observer;
 pub mod pack;
-mod shelf;
+pub mod pages;
+pub mod sdk;
 pub mod store;
 pub mod sync;
+pub mod time;
+mod versioned;
 
-pub use shelf::{Lent, Shelf, Snapshot, describe};
+pub use live::{LiveLibrary, Snapshot};
+pub use mapped::{MappedSet, describe};

@@ -1,172 +1,160 @@
 //! The data folder. Index files are never changed once written, since Windows cannot replace a mapped
 //! file; a change writes new ones and then replaces the manifest in one step.
+//!
+//! ```text
+//! library.json                  the manifest
+//! library.lock                  held while the manifest is being changed
+//! sets/team-9cbf4458e6fb.ddx    a set's index file, with a random part in its name
+//! ```
 
-use crate::{read_text, write_atomically};
+use super::manifest::{self, Manifest, Stored};
+use super::versioned;
+use crate::files::{read_text, write_atomically};
+use crate::util::random;
 use anyhow::{Context, Result};
-use index::file::{Error, FORMAT};
-use index::manifest::Set;
-use serde::{Deserialize, Serialize};
-use std::fs;
+use index::format::manifest::Set;
 use std::path::{Path, PathBuf};
-
-/// A set as the manifest lists it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Stored {
-    #[serde(flatten)]
-    pub set: Set,
-    pub file: String,
-    pub bytes: u64,
-    pub crc32: u32,
-    /// The folder, file or repository that it was made from.
-    pub source: String,
-    /// Changes when the source does: a commit, or a pack's version.
-    pub revision: String,
-    /// The folder of the only project that may see it.
-    pub project: Option<PathBuf>,
-}
-
-impl Stored {
-    /// Refuses to take the place of a team's own pages or assemblies that merely have the same name.
-    pub fn may_replace(&self, old: Option<&Self>) -> Result<()> {
-        let is_own = |set: &Set| {
-            set.private
-                && set
-                    .package
-                    .as_ref()
-                    .is_none_or(|package| package.version.is_empty())
-        };
-        match old.filter(|old| is_own(&old.set) && old.source != self.source) {
-            Some(Self { set, source, .. }) => Err(crate::Usage(format!("the set `{0}` is from {source}; give this one another name, as with --name, or run `index remove {0}` first", set.name)).into()),
-            None => Ok(()),
-        }
-    }
-}
+use std::{fs, io};
 
 /// A set that is not yet in the library.
 pub struct Built {
+    /// What the manifest will say of it.
     pub stored: Stored,
+    /// Its index file.
     pub contents: Vec<u8>,
 }
 
 impl Built {
+    /// Gives the index file its checksum, and a name that no earlier edition of the set has had.
     pub fn new(set: Set, contents: Vec<u8>, source: String, revision: String) -> Self {
-        let (bytes, crc32) = (contents.len() as u64, crc32fast::hash(&contents));
-        let file = format!("{}-{}.ddx", set.name, mcp::hex(&crate::random::<6>()));
-        Self {
-            stored: Stored {
-                set,
-                file,
-                bytes,
-                crc32,
-                source,
-                revision,
-                project: None,
-            },
-            contents,
-        }
+        let file = format!("{}-{}.ddx", set.name, mcp::hex(&random::<6>()));
+        let stored = Stored {
+            set,
+            file,
+            bytes: contents.len() as u64,
+            crc32: crc32fast::hash(&contents),
+            source,
+            revision,
+            project: None,
+        };
+        Self { stored, contents }
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Manifest {
-    pub format: u32,
-    pub sets: Vec<Stored>,
+/// A folder of sets and their manifest.
+pub struct Store {
+    folder: PathBuf,
 }
-
-impl Manifest {
-    pub fn parse(text: &str) -> Result<Self> {
-        let json: serde_json::Value = serde_json::from_str(text)?;
-        match json["format"].as_u64().map(|format| format as u32) {
-            Some(format) if format > FORMAT => Err(Error::Newer(format).into()),
-            _ => Ok(serde_json::from_value(json)?),
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Store(pub PathBuf);
 
 impl Store {
+    /// The store in a folder, which need not exist yet.
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+        }
+    }
+
+    /// Where the store is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where the manifest is, or will be.
     pub fn manifest_path(&self) -> PathBuf {
-        self.0.join("library.json")
+        self.folder.join("library.json")
     }
 
+    fn sets_folder(&self) -> PathBuf {
+        self.folder.join("sets")
+    }
+
+    /// Where a set's index file is. It is inside the store, whatever path the manifest gives.
     pub fn path_of(&self, stored: &Stored) -> PathBuf {
-        self.0
-            .join("sets")
-            .join(Path::new(&stored.file).file_name().unwrap_or_default())
+        let name = Path::new(&stored.file).file_name().unwrap_or_default();
+        self.sets_folder().join(name)
     }
 
+    /// The sets that the manifest lists; none if there is no manifest.
     pub fn sets(&self) -> Result<Vec<Stored>> {
         let path = self.manifest_path();
         if !path.exists() {
             return Ok(Vec::new());
         }
-        Ok(Manifest::parse(&read_text(&path)?)
-            .map_err(|error| match error.is::<Error>() {
-                true => error.context(format!("{} cannot be used", path.display())),
-                false => error.context(format!(
-                    "{} is damaged; delete it, then add the sets again",
-                    path.display()
-                )),
-            })?
-            .sets)
+        let error = match manifest::parse(&read_text(&path)?) {
+            Ok(manifest) => return Ok(manifest.sets),
+            Err(error) => error,
+        };
+        let advice = match &error {
+            versioned::Error::Newer(_) => "cannot be used",
+            versioned::Error::Damaged(_) => "is damaged; delete it, then add the sets again",
+        };
+        Err(error).context(format!("{} {advice}", path.display()))
+    }
+
+    /// The set with this name, if the manifest lists one.
+    pub fn find(&self, name: &str) -> Result<Option<Stored>> {
+        let sets = self.sets()?;
+        Ok(sets.into_iter().find(|stored| stored.set.name == name))
     }
 
     /// Waits until no other process holds the lock of this name. The system frees it if its holder dies.
     pub fn lock(&self, name: &str) -> Result<fs::File> {
-        let lock = fs::create_dir_all(&self.0).and_then(|()| fs::File::create(self.0.join(name)));
-        lock.and_then(|lock| lock.lock().map(|()| lock))
-            .with_context(|| format!("cannot write to {}", self.0.display()))
+        self.lock_file(name)
+            .with_context(|| format!("cannot write to {}", self.folder.display()))
+    }
+
+    fn lock_file(&self, name: &str) -> io::Result<fs::File> {
+        fs::create_dir_all(&self.folder)?;
+        let file = fs::File::create(self.folder.join(name))?;
+        file.lock()?;
+        Ok(file)
     }
 
     /// Adds sets, replacing any of the same names, and removes those that `remove` picks: all or nothing.
     pub fn commit(&self, added: &[Built], remove: impl Fn(&Stored) -> bool) -> Result<()> {
         let _lock = self.lock("library.lock")?;
         let before = self.sets()?;
-        let is_replaced =
-            |old: &Stored| added.iter().any(|new| new.stored.set.name == old.set.name);
-        let kept = before
-            .iter()
-            .filter(|old| !remove(old) && !is_replaced(old));
-        let mut sets: Vec<_> = kept
-            .chain(added.iter().map(|new| &new.stored))
-            .cloned()
-            .collect();
+        let mut sets = Vec::new();
+        for old in &before {
+            let is_replaced = added.iter().any(|new| new.stored.set.name == old.set.name);
+            if !is_replaced && !remove(old) {
+                sets.push(old.clone());
+            }
+        }
+        for new in added {
+            sets.push(new.stored.clone());
+        }
         sets.sort_by(|a, b| a.set.name.cmp(&b.set.name));
         let manifest = Manifest {
-            format: FORMAT,
+            format: manifest::VERSION,
             sets,
         };
-        let written = added
-            .iter()
-            .try_for_each(|new| write_atomically(&self.path_of(&new.stored), &new.contents))
-            .and_then(|()| {
-                write_atomically(
-                    &self.manifest_path(),
-                    &serde_json::to_vec_pretty(&manifest)?,
-                )
-            });
-        self.sweep(if written.is_ok() {
-            &manifest.sets
-        } else {
-            &before
-        });
-        written
+        let outcome = self.write(added, &manifest);
+        match &outcome {
+            Ok(()) => self.delete_unlisted(&manifest.sets),
+            Err(_) => self.delete_unlisted(&before),
+        }
+        outcome
+    }
+
+    /// The manifest goes last, so that it never lists a file that is not there.
+    fn write(&self, added: &[Built], manifest: &Manifest) -> Result<()> {
+        for new in added {
+            write_atomically(&self.path_of(&new.stored), &new.contents)?;
+        }
+        write_atomically(&self.manifest_path(), &serde_json::to_vec_pretty(manifest)?)
     }
 
     /// Deletes replaced files and what killed writers left. One that is still mapped waits for next time.
-    fn sweep(&self, sets: &[Stored]) {
-        for entry in fs::read_dir(self.0.join("sets"))
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+    fn delete_unlisted(&self, sets: &[Stored]) {
+        let Ok(entries) = fs::read_dir(self.sets_folder()) else {
+            return;
+        };
+        for entry in entries.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            if (name.ends_with(".ddx") || name.starts_with(".tmp"))
-                && !sets.iter().any(|stored| stored.file == name)
-            {
+            let is_ours = name.ends_with(".ddx") || name.starts_with(".tmp");
+            let is_listed = sets.iter().any(|stored| stored.file == name);
+            if is_ours && !is_listed {
                 let _ = fs::remove_file(entry.path());
             }
         }

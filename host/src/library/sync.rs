@@ -1,334 +1,210 @@
-//! `index sync`: gets the documentation repositories with git, and finds the installed reference packs.
+//! Brings the library up to date with the documentation repositories and the installed reference packs.
 
-use super::store::{Store, Stored};
-use super::{Lent, add};
-use crate::commands::terminal;
-use crate::options::Config;
-use crate::{Usage, warn};
+use super::manifest::{Stored, check_replacement};
+use super::mapped::MappedSet;
+use super::names::set_name;
+use super::observer::{Notice, Observer, Task};
+use super::store::Store;
+use super::{apis, git, pages, sdk};
+use crate::options::{Config, SyncSource};
+use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use index::format::manifest::Package;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-/// What a checkout leaves out: most of these repositories' bytes are pictures and sample binaries.
-const UNWANTED: &str = "png jpg jpeg gif svg ico webp bmp mp4 pdf zip dll exe nupkg woff woff2 ttf eot map min.js min.css vsdx pptx psd mdf";
+/// The name by which a user asks for the reference packs.
+const SDK: &str = "sdk";
+/// The first eight hex digits of a digest, which follow its `sha256:`.
+const SHORT_DIGEST: Range<usize> = 7..15;
 
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Source {
-    name: String,
-    /// A URL or a path that git can fetch.
-    repository: String,
-    /// A branch, tag or commit; the repository's default branch if absent.
-    revision: Option<String>,
-    #[serde(default)]
-    content: String,
-    base_url: Option<String>,
+/// What a sync could not do. Each failure has been reported to the observer.
+pub struct Report {
+    /// How many sources were not updated because of an error.
+    pub failures: u32,
 }
 
-fn official() -> Vec<Source> {
-    let source = |(name, repository, content, path): (&str, &str, &str, &str)| Source {
+/// Microsoft's repositories, which are used unless the configuration file lists others.
+#[rustfmt::skip]
+fn official_sources() -> Vec<SyncSource> {
+    vec![
+        official("dotnet", "dotnet/docs", "docs", "/dotnet/"),
+        official("aspnetcore", "dotnet/AspNetCore.Docs", "aspnetcore", "/aspnet/core/"),
+        official("ef", "dotnet/EntityFramework.Docs", "entity-framework", "/ef/"),
+        official("maui", "dotnet/docs-maui", "docs", "/dotnet/maui/"),
+        official("desktop", "dotnet/docs-desktop", "dotnet-desktop-guide", "/dotnet/desktop/"),
+        official("nuget", "NuGet/docs.microsoft.com-nuget", "docs", "/nuget/"),
+        official("semantic-kernel", "MicrosoftDocs/semantic-kernel-docs", "semantic-kernel", "/semantic-kernel/"),
+        official("agent-framework", "MicrosoftDocs/semantic-kernel-docs", "agent-framework", "/agent-framework/"),
+    ]
+}
+
+fn official(name: &str, on_github: &str, content: &str, path_on_learn: &str) -> SyncSource {
+    SyncSource {
         name: name.into(),
-        repository: format!("https://github.com/{repository}"),
+        repository: format!("https://github.com/{on_github}"),
         revision: None,
         content: content.into(),
-        base_url: Some(index::urls::on_learn(path)),
-    };
-    [
-        ("dotnet", "dotnet/docs", "docs", "/dotnet/"),
-        (
-            "aspnetcore",
-            "dotnet/AspNetCore.Docs",
-            "aspnetcore",
-            "/aspnet/core/",
-        ),
-        (
-            "ef",
-            "dotnet/EntityFramework.Docs",
-            "entity-framework",
-            "/ef/",
-        ),
-        ("maui", "dotnet/docs-maui", "docs", "/dotnet/maui/"),
-        (
-            "desktop",
-            "dotnet/docs-desktop",
-            "dotnet-desktop-guide",
-            "/dotnet/desktop/",
-        ),
-        ("nuget", "NuGet/docs.microsoft.com-nuget", "docs", "/nuget/"),
-        (
-            "semantic-kernel",
-            "MicrosoftDocs/semantic-kernel-docs",
-            "semantic-kernel",
-            "/semantic-kernel/",
-        ),
-        (
-            "agent-framework",
-            "MicrosoftDocs/semantic-kernel-docs",
-            "agent-framework",
-            "/agent-framework/",
-        ),
-    ]
-    .map(source)
-    .into()
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut git = Command::new("git");
-    // Links are checked out as plain files, and Windows gets paths of any length.
-    git.current_dir(folder).args([
-        "-c",
-        "core.longpaths=true",
-        "-c",
-        "core.symlinks=false",
-        "-c",
-        "core.autocrlf=false",
-    ]);
-    git.env("GIT_TERMINAL_PROMPT", "0")
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE");
-    let output = git
-        .args(arguments)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run git; install it, or add a pack with `index add`")?;
-    ensure!(
-        output.status.success(),
-        "git {} failed: {}",
-        arguments[0],
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
-}
-
-/// The commit of a checkout, and its time.
-pub fn head(folder: &Path) -> Option<(String, i64)> {
-    let line = folder.join(".git").exists().then(|| {
-        git(
-            folder,
-            &["log", "-1", "--no-show-signature", "--format=%H %ct"],
-        )
-        .ok()
-    })??;
-    line.split_once(' ')
-        .and_then(|(commit, time)| Some((commit.into(), time.parse().ok()?)))
-}
-
-pub fn run(config: &Config, names: &[String]) -> Result<()> {
-    let (store, sources) = (
-        Store(config.data_dir.clone()),
-        config.file.sources.clone().unwrap_or_else(official),
-    );
-    let known: Vec<_> = sources
-        .iter()
-        .map(|source| source.name.as_str())
-        .chain(["sdk"])
-        .collect();
-    if let Some(unknown) = names
-        .iter()
-        .find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
-    {
-        return Err(Usage(format!(
-            "there is no source `{unknown}`; there are: {}",
-            known.join(", ")
-        ))
-        .into());
+        base_url: Some(index::dotnet::urls::on_learn(path_on_learn)),
     }
+}
+
+/// Updates the sources with these names, or all if none is named. One that fails does not stop the rest.
+pub fn run(config: &Config, names: &[String], observer: &dyn Observer) -> Result<Report> {
+    let sources = config.file.sources.clone().unwrap_or_else(official_sources);
+    check_names(names, &sources)?;
     let is_wanted = |name: &str| {
         names.is_empty() || names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name))
     };
+
+    let store = Store::new(&config.data_dir);
     let _lock = store.lock("sync.lock")?;
     let mut failures = 0;
-    for source in sources.iter().filter(|source| is_wanted(&source.name)) {
-        let is_local =
-            source.repository.starts_with("file://") || Path::new(&source.repository).exists();
-        if config.settings.docs.offline && !is_local {
-            terminal::print(format_args!(
-                "{}: skipped, since it needs the network and --offline is on",
-                source.name
-            ))?;
-        } else if let Err(error) = update(&store, source) {
-            warn(format_args!("{} was not updated: {error:#}", source.name));
+    for source in &sources {
+        if !is_wanted(&source.name) {
+            continue;
+        }
+        if config.settings.docs.offline && !is_local(&source.repository) {
+            observer.notice(Notice::NeedsNetwork(&source.name))?;
+            continue;
+        }
+        if let Err(error) = update_source(&store, source, observer) {
+            observer.notice(Notice::NotUpdated {
+                source: &source.name,
+                error: &error,
+            })?;
             failures += 1;
         }
     }
-    if is_wanted("sdk") {
-        update_packs(&store)?;
+    if is_wanted(SDK) {
+        update_reference_packs(&store, observer)?;
     }
-    ensure!(
-        failures == 0,
-        "{} could not be updated; the library keeps what it had of them",
-        terminal::count(failures, "source")
-    );
+    Ok(Report { failures })
+}
+
+fn check_names(names: &[String], sources: &[SyncSource]) -> Result<()> {
+    let mut known: Vec<_> = sources.iter().map(|source| source.name.as_str()).collect();
+    known.push(SDK);
+    for name in names {
+        ensure!(
+            known.iter().any(|known| known.eq_ignore_ascii_case(name)),
+            Usage(format!(
+                "there is no source `{name}`; there are: {}",
+                known.join(", ")
+            ))
+        );
+    }
     Ok(())
 }
 
-fn is_current(store: &Store, name: &str, is_same: impl Fn(&Stored) -> bool) -> Result<bool> {
-    let stored = store
-        .sets()?
-        .into_iter()
-        .find(|stored| stored.set.name == name && is_same(stored));
-    let is_current = stored.is_some_and(|stored| Lent::open(store, stored).fault().is_none());
-    if is_current {
-        terminal::print(format_args!("{name}: up to date"))?;
-    }
-    Ok(is_current)
+fn is_local(repository: &str) -> bool {
+    repository.starts_with("file://") || Path::new(repository).exists()
 }
 
-fn update(store: &Store, source: &Source) -> Result<()> {
-    let name = add::set_name(&source.name)?;
-    // Short, for Windows' sake, and shared by the sources of one repository.
-    let folder = store
-        .0
-        .join("git")
-        .join(&mcp::digest(source.repository.as_bytes())[7..15]);
+fn is_usable(store: &Store, stored: Stored) -> bool {
+    MappedSet::open(store, stored).fault().is_none()
+}
+
+fn update_source(store: &Store, source: &SyncSource, observer: &dyn Observer) -> Result<()> {
+    let name = set_name(&source.name)?;
+    let folder = checkout_folder(store, source);
     std::fs::create_dir_all(&folder)?;
-    let repository = dunce::canonicalize(&source.repository)
-        .map_or(source.repository.clone(), |path| path.display().to_string());
-    let bar = terminal::progress(&format!("{name}: fetching"));
-    // We hold the sync lock, so git's own can only be left from a run that was killed.
-    for lock in [
-        "index.lock",
-        "shallow.lock",
-        "config.lock",
-        "HEAD.lock",
-        "info/sparse-checkout.lock",
-    ] {
-        let _ = std::fs::remove_file(folder.join(".git").join(lock));
-    }
-    git(&folder, &["init", "--quiet"])?;
-    git(&folder, &["config", "--", "remote.origin.url", &repository])?;
-    let patterns: Vec<_> = UNWANTED
-        .split(' ')
-        .map(|extension| format!("!*.{extension}"))
-        .collect();
-    let patterns = ["sparse-checkout", "set", "--no-cone", "*"]
-        .into_iter()
-        .chain(patterns.iter().map(String::as_str));
-    git(&folder, &patterns.collect::<Vec<_>>())?;
-    git(
-        &folder,
-        &[
-            "fetch",
-            "--quiet",
-            "--depth=1",
-            "--filter=blob:none",
-            "--no-tags",
-            "--",
-            "origin",
-            source.revision.as_deref().unwrap_or("HEAD"),
-        ],
-    )?;
-    git(
-        &folder,
-        &["checkout", "--quiet", "--force", "--detach", "FETCH_HEAD"],
-    )?;
-    bar.finish_and_clear();
-    let (commit, _) = head(&folder).context("the repository has no commit")?;
-    // A set is redone if its commit or the way it is read has changed.
-    let reading = crc32fast::hash(
-        format!("{} {:?} {}", source.content, source.base_url, mcp::VERSION).as_bytes(),
-    );
-    let revision = format!("{commit}+{reading:08x}");
-    if is_current(store, &name, |stored| stored.revision == revision)? {
+    let progress = observer.begin(Task::Fetching(&name));
+    fetch(source, &folder)?;
+    drop(progress);
+
+    let commit = git::head(&folder).context("the repository has no commit")?;
+    let revision = revision(source, &commit.id);
+    if let Some(old) = store.find(&name)?
+        && old.revision == revision
+        && is_usable(store, old)
+    {
+        observer.notice(Notice::UpToDate(&name))?;
         return Ok(());
     }
-    let mut built = add::pages(&folder, name, &source.content, source.base_url.as_deref())?;
-    // A token in the URL must not reach the manifest, or a pack.
-    built.stored.source = index::regex!("//[^/]*@")
-        .replace(&source.repository, "//")
-        .into();
+
+    let published_at = source.base_url.as_deref();
+    let mut built = pages::build(&folder, name, &source.content, published_at, observer)?;
+    built.stored.source = without_credentials(&source.repository);
     built.stored.revision = revision;
-    built.stored.may_replace(
-        store
-            .sets()?
-            .iter()
-            .find(|old| old.set.name == built.stored.set.name),
-    )?;
+    if let Some(old) = store.find(&built.stored.set.name)? {
+        check_replacement(&old, &built.stored)?;
+    }
     store.commit(&[built], |_| false)
 }
 
-pub fn nuget_cache() -> Option<PathBuf> {
-    std::env::var_os("NUGET_PACKAGES")
-        .map(Into::into)
-        .or_else(|| Some(dirs::home_dir()?.join(".nuget").join("packages")))
+/// The name is short, for Windows' sake, and is shared by the sources of one repository.
+fn checkout_folder(store: &Store, source: &SyncSource) -> PathBuf {
+    let digest = mcp::digest(source.repository.as_bytes());
+    store.folder().join("git").join(&digest[SHORT_DIGEST])
 }
 
-/// The reference packs of every SDK and of the NuGet cache, the newest patch of each.
-pub fn reference_packs() -> Vec<assemblies::Input> {
-    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .filter_map(|folder| {
-            Some(
-                folder
-                    .join("dotnet")
-                    .with_extension(std::env::consts::EXE_EXTENSION)
-                    .canonicalize()
-                    .ok()?
-                    .parent()?
-                    .to_owned(),
-            )
-        })
-        .collect::<Vec<_>>();
-    let named = ["DOTNET_ROOT", "ProgramFiles"].map(std::env::var_os);
-    let named = [
-        named[0].clone().map(PathBuf::from),
-        named[1]
-            .as_ref()
-            .map(|folder| Path::new(folder).join("dotnet")),
-        dirs::home_dir().map(|home| home.join(".dotnet")),
-    ];
-    let usual = [
-        "/usr/share/dotnet",
-        "/usr/lib/dotnet",
-        "/usr/lib64/dotnet",
-        "/usr/local/share/dotnet",
-    ]
-    .map(PathBuf::from);
-    let roots = named
-        .into_iter()
-        .flatten()
-        .chain(on_path)
-        .chain(usual)
-        .map(|root| root.join("packs"))
-        .chain(nuget_cache());
-    let folders = roots.flat_map(|root| std::fs::read_dir(root).into_iter().flatten().flatten());
-    let packs =
-        folders.filter(|entry| assemblies::is_reference_pack(&entry.file_name().to_string_lossy()));
-    let mut packs: Vec<_> = packs
-        .flat_map(|entry| assemblies::discover(&entry.path(), None).unwrap_or_default())
-        .collect();
-    let line = |input: &assemblies::Input| {
-        (
-            input.package.id.to_lowercase(),
-            input.package.framework.clone(),
-        )
+fn fetch(source: &SyncSource, folder: &Path) -> Result<()> {
+    // Git runs in the checkout, from where a relative path would lead elsewhere.
+    let repository = match dunce::canonicalize(&source.repository) {
+        Ok(path) => path.display().to_string(),
+        Err(_) => source.repository.clone(),
     };
-    packs.sort_by_cached_key(|input| (line(input), std::cmp::Reverse(input.package.precedence())));
-    packs.dedup_by_key(|input| line(input));
-    packs
+    let wanted = source.revision.as_deref().unwrap_or("HEAD");
+    git::check_out(folder, &repository, wanted)
 }
 
-fn update_packs(store: &Store) -> Result<()> {
-    let packs = reference_packs();
+/// A set is made again if its commit or the way it is read has changed, so its revision stands for both.
+fn revision(source: &SyncSource, commit: &str) -> String {
+    let reading = format!(
+        "{} {:?} {}",
+        source.content,
+        source.base_url,
+        interface::VERSION
+    );
+    format!("{commit}+{:08x}", crc32fast::hash(reading.as_bytes()))
+}
+
+/// A token in the URL must not reach the manifest, or a pack.
+fn without_credentials(repository: &str) -> String {
+    let credentials = index::regex!("//[^/]*@");
+    credentials.replace(repository, "//").into_owned()
+}
+
+fn update_reference_packs(store: &Store, observer: &dyn Observer) -> Result<()> {
+    let packs = sdk::reference_packs();
     if packs.is_empty() {
-        terminal::print(format_args!(
-            "sdk: no .NET SDK was found; set DOTNET_ROOT if one is installed"
-        ))?;
+        observer.notice(Notice::NoSdk)?;
     }
-    for input in packs {
-        if !is_current(store, &add::api_set(&input, None)?.name, |_| true)? {
-            let is_older_patch = |old: &Stored| {
-                old.set.package.as_ref().is_some_and(|old| {
-                    old.id.eq_ignore_ascii_case(&input.package.id)
-                        && old.framework == input.package.framework
-                })
-            };
-            store.commit(
-                &add::apis(std::slice::from_ref(&input), None)?,
-                is_older_patch,
-            )?;
+    for pack in &packs {
+        // The name holds the version, so a set with this name is this very patch.
+        let name = apis::set_for(pack, None)?.name;
+        if store.find(&name)?.is_some_and(|old| is_usable(store, old)) {
+            observer.notice(Notice::UpToDate(&name))?;
+            continue;
         }
+        let built = apis::build_all(std::slice::from_ref(pack), None, observer)?;
+        store.commit(&built, |old| is_patch_of(old, &pack.package))?;
     }
     Ok(())
+}
+
+fn is_patch_of(stored: &Stored, package: &Package) -> bool {
+    let Some(own) = &stored.set.package else {
+        return false;
+    };
+    own.id.eq_ignore_ascii_case(&package.id) && own.framework == package.framework
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_dropped_and_nothing_else() {
+        let cases = [
+            ("https://me:p@ss@a.example/b", "https://a.example/b"),
+            ("https://token@a.example/b", "https://a.example/b"),
+            ("https://a.example/b@c", "https://a.example/b@c"),
+            ("git@a.example:b", "git@a.example:b"),
+        ];
+        for (repository, expected) in cases {
+            assert_eq!(without_credentials(repository), expected);
+        }
+    }
 }

@@ -1,208 +1,186 @@
-//! Keeps the shelf told of the user's project: its versions, and the API of its restored packages.
+//! Keeps the library told of the user's project: its versions, its own names, and the API of its
+//! restored packages.
 
 mod names;
+mod packages;
 mod read;
 
 pub use read::Solution;
 
-use crate::Usage;
-use crate::library::store::{Store, Stored};
-use crate::library::{Lent, Shelf, add};
+use crate::files::modified;
+use crate::library::{LiveLibrary, MappedSet, sdk};
 use crate::options::Config;
+use crate::terminal;
+use crate::usage::Usage;
+use crate::util::lock;
 use anyhow::{Context, Result};
-use index::manifest::Set;
-use index::version::Version;
-use std::path::{Path, PathBuf};
+use names::NameScanner;
+use packages::RestoredPackage;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use tokio::sync::watch;
 
 const CHECK_EVERY: Duration = Duration::from_secs(3);
 
+/// The solution, project file or folder that answers should fit.
 pub struct Project {
     path: PathBuf,
     /// Where packages' sets are kept. They are outside the library, so no other project sees them.
     cache: PathBuf,
     /// `None` when offline, since nothing is sent that names could be kept out of.
-    names: Option<Mutex<names::NameScanner>>,
+    names: Option<Mutex<NameScanner>>,
 }
 
 impl Project {
     /// The project that was named, or else the working directory if `by_default`.
     pub fn locate(config: &Config, by_default: bool) -> Result<Option<Self>> {
         let path = match &config.options.project {
-            Some(path) => Some(
-                dunce::canonicalize(path)
-                    .with_context(|| Usage(format!("--project {}", path.display())))?,
-            ),
-            // Desktop clients start servers in the root or the home folder, which are nobody's project.
-            None => dunce::canonicalize(".").ok().filter(|path| {
-                by_default && path.parent().is_some() && Some(path) != dirs::home_dir().as_ref()
-            }),
+            Some(named) => {
+                let whole = dunce::canonicalize(named)
+                    .with_context(|| Usage(format!("--project {}", named.display())))?;
+                Some(whole)
+            }
+            None if by_default => working_directory(),
+            None => None,
         };
-        Ok(path.map(|path| Self {
-            path,
-            cache: config.data_dir.join("packages"),
-            names: (!config.settings.docs.offline).then(Mutex::default),
-        }))
+        let cache = config.data_dir.join("packages");
+        let is_online = !config.settings.docs.offline;
+        let names = is_online.then(Mutex::default);
+        Ok(path.map(|path| Self { path, cache, names }))
     }
 
+    /// The folder that was named, or the one that holds the file that was.
     pub fn folder(&self) -> PathBuf {
-        self.path
-            .parent()
-            .filter(|_| self.path.is_file())
-            .unwrap_or(&self.path)
-            .into()
+        match self.path.parent() {
+            Some(parent) if self.path.is_file() => parent.to_owned(),
+            _ => self.path.clone(),
+        }
     }
 
+    /// Reads the project's files. One that cannot be read is named on stderr, and the rest still count.
     pub fn solution(&self) -> Solution {
-        Solution::read(&self.path)
-    }
-
-    /// Tells the shelf of the project, and calls `on_read`, before any package is indexed. Then, if
-    /// `index`, does so again with the packages that had not been indexed before.
-    pub fn load(&self, shelf: &Shelf, index: bool, on_read: impl FnOnce()) -> Solution {
-        let solution = self.solution();
-        self.scan_names(&solution, shelf);
-        let project = (!solution.frameworks.is_empty()).then(|| mcp::settings::Project {
-            name: self
-                .path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            frameworks: solution.frameworks.clone(),
-            packages: solution
-                .packages
-                .iter()
-                .map(|(id, reference)| (id.clone(), reference.version.clone()))
-                .collect(),
-        });
-        let version = Version::preferred(&solution.frameworks);
-        let packages: Vec<_> = solution
-            .packages
-            .values()
-            .filter_map(|reference| {
-                let framework = reference
-                    .framework
-                    .as_deref()
-                    .and_then(Version::parse)
-                    .or(version);
-                let mut input = assemblies::discover(reference.folder.as_ref()?, framework)
-                    .ok()?
-                    .pop()?;
-                input.package.from_project = true;
-                Some((add::api_set(&input, None).ok()?, input))
-            })
-            .collect();
-        let publish = |index: bool| {
-            let sets: Vec<_> = packages
-                .iter()
-                .filter_map(|(set, input)| self.package(set, input, index))
-                .collect();
-            let is_complete = sets.iter().all(|lent| lent.stored.set.fault.is_none());
-            shelf.set_project(project.clone(), sets);
-            is_complete
-        };
-        let is_complete = project.is_none() || publish(false);
-        on_read();
-        if index && !is_complete {
-            publish(true);
+        let solution = Solution::read(&self.path, sdk::nuget_cache().as_deref());
+        for error in &solution.errors {
+            terminal::warn(format_args!("the project was not fully read: {error:#}"));
         }
         solution
     }
 
-    fn scan_names(&self, solution: &Solution, shelf: &Shelf) {
+    /// Tells the library of the project, and calls `on_read`, before any package is indexed. Then, if
+    /// `index`, tells it again with the packages that had not been indexed before. Returns what was
+    /// read.
+    pub fn load(&self, library: &LiveLibrary, index: bool, on_read: impl FnOnce()) -> Solution {
+        let solution = self.solution();
+        self.scan_names(&solution, library);
+        if solution.frameworks.is_empty() {
+            on_read();
+            return solution;
+        }
+        let settings = self.settings(&solution);
+        let packages = RestoredPackage::all(&solution, &self.cache);
+
+        let mut sets = Vec::new();
+        let mut is_complete = true;
+        for package in &packages {
+            let cached = package.cached();
+            is_complete &= cached.is_some();
+            sets.push(Arc::new(cached.unwrap_or_else(|| package.placeholder())));
+        }
+        library.set_project(Some(settings.clone()), sets);
+        on_read();
+
+        if index && !is_complete {
+            library.set_project(Some(settings), index_missing(&packages));
+        }
+        solution
+    }
+
+    /// Tells the library the names that the project declares or references.
+    fn scan_names(&self, solution: &Solution, library: &LiveLibrary) {
         if let Some(scanner) = &self.names {
-            let names = crate::lock(scanner).scan(&solution.projects, solution.packages.keys());
-            shelf.set_own_names(names);
+            let names = lock(scanner).scan(&solution.projects, solution.packages.keys());
+            library.set_own_names(names);
         }
     }
 
-    /// A package's set. Until it is indexed it is an empty one, which still keeps its name off the network.
-    fn package(&self, set: &Set, input: &assemblies::Input, index: bool) -> Option<Arc<Lent>> {
-        let store = Store(self.cache.join(format!(
-            "{}-{:08x}",
-            set.name,
-            crc32fast::hash(input.path.as_os_str().as_encoded_bytes())
-        )));
-        let cached = || {
-            Some(Lent::open(
-                &store,
-                store
-                    .sets()
-                    .ok()?
-                    .pop()
-                    .filter(|stored| stored.set.date == set.date)?,
-            ))
-            .filter(|lent| lent.stored.set.fault.is_none())
-        };
-        let waiting = || {
-            Lent::open(
-                &store,
-                Stored {
-                    set: Set {
-                        fault: Some(index::manifest::INDEXING.into()),
-                        ..set.clone()
-                    },
-                    ..Stored::default()
-                },
-            )
-        };
-        let lent = cached().or_else(|| match index {
-            true => {
-                match add::api(input, set.clone())
-                    .and_then(|(built, _)| store.commit(&[built], |_| true))
-                {
-                    Ok(()) => cached(),
-                    // Many packages have no public API, or only forward to another's.
-                    Err(error)
-                        if matches!(error.downcast_ref(), Some(assemblies::Error::NoApi(_))) =>
-                    {
-                        None
-                    }
-                    Err(error) => {
-                        crate::warn(format_args!(
-                            "the package {} was not indexed: {error:#}",
-                            input.package.id
-                        ));
-                        None
-                    }
-                }
-            }
-            false => Some(waiting()),
-        });
-        lent.map(Arc::new)
+    /// What the component is told of the project.
+    fn settings(&self, solution: &Solution) -> interface::settings::Project {
+        let name = self.path.file_name().unwrap_or_default();
+        let mut versions = BTreeMap::new();
+        for (id, reference) in &solution.packages {
+            versions.insert(id.clone(), reference.version.clone());
+        }
+        interface::settings::Project {
+            name: name.to_string_lossy().into_owned(),
+            frameworks: solution.frameworks.clone(),
+            packages: versions,
+        }
     }
 
     /// Loads the project in the background, and again whenever its files change. The result turns true
     /// once its versions are known.
-    pub fn watch(self, shelf: Arc<Shelf>) -> watch::Receiver<bool> {
+    pub fn watch(self, library: Arc<LiveLibrary>) -> watch::Receiver<bool> {
         let (is_read, receiver) = watch::channel(false);
         std::thread::spawn(move || {
-            let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
             loop {
-                let start = Some(std::time::SystemTime::now());
-                let solution = self.load(&shelf, true, || {
-                    is_read.send_modify(|is_read| *is_read = true)
+                let started = SystemTime::now();
+                let solution = self.load(&library, true, || {
+                    is_read.send_replace(true);
                 });
-                let inputs = &solution.inputs;
-                let times: Vec<_> = inputs.iter().map(|path| modified(path)).collect();
-                let changed_meanwhile = times
-                    .iter()
-                    .any(|time| *time > start && *time <= Some(std::time::SystemTime::now()));
-                std::thread::sleep(CHECK_EVERY);
-                while !changed_meanwhile
-                    && inputs
-                        .iter()
-                        .map(|path| modified(path))
-                        .eq(times.iter().copied())
-                {
-                    self.scan_names(&solution, &shelf);
-                    std::thread::sleep(CHECK_EVERY);
-                }
+                // Source files are not among the inputs, yet an edit to one may declare a name.
+                let rescan = || self.scan_names(&solution, &library);
+                wait_for_change(&solution.inputs, started, rescan);
             }
         });
         receiver
     }
+}
+
+/// Desktop clients start servers in the root or the home folder, which are nobody's project.
+fn working_directory() -> Option<PathBuf> {
+    let path = dunce::canonicalize(".").ok()?;
+    let is_root = path.parent().is_none();
+    let is_home = dirs::home_dir().is_some_and(|home| home == path);
+    (!is_root && !is_home).then_some(path)
+}
+
+/// The set of every package that has one, indexing those that are not in the cache.
+fn index_missing(packages: &[RestoredPackage]) -> Vec<Arc<MappedSet>> {
+    let mut sets = Vec::new();
+    for package in packages {
+        match package.cached_or_indexed() {
+            Ok(Some(set)) => sets.push(Arc::new(set)),
+            Ok(None) => {}
+            Err(error) => terminal::warn(format_args!(
+                "the package {} was not indexed: {error:#}",
+                package.id()
+            )),
+        }
+    }
+    sets
+}
+
+/// Returns once any of the files has changed since `started`, when the reading of them began. Until then,
+/// it calls `on_unchanged` after each check.
+fn wait_for_change(files: &[PathBuf], started: SystemTime, on_unchanged: impl Fn()) {
+    let times = modification_times(files);
+    let now = SystemTime::now();
+    // A time in the future is a wrong clock, and would otherwise cause a reload at every check.
+    let changed_while_read = times
+        .iter()
+        .flatten()
+        .any(|&time| started < time && time <= now);
+    loop {
+        std::thread::sleep(CHECK_EVERY);
+        if changed_while_read || modification_times(files) != times {
+            return;
+        }
+        on_unchanged();
+    }
+}
+
+fn modification_times(files: &[PathBuf]) -> Vec<Option<SystemTime>> {
+    files.iter().map(|file| modified(file)).collect()
 }

@@ -8,7 +8,7 @@
 //! It reads words, not syntax. A name too many costs nothing, since a public one is still sent.
 
 use indexer::has_extension;
-use mcp::settings::OwnNames;
+use interface::settings::OwnNames;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -1,10 +1,10 @@
-//! All that a guest is given.
+//! All that a guest is given: the library, the gate, the sandbox's network, and bounded memory.
 
 use crate::gate::Gate;
 use crate::library::{Snapshot, describe};
 use crate::sandbox::Sandbox;
 use dotnet_docs::server::{gate, library};
-use index::file::Span;
+use index::format::file::{Span, gather};
 use std::sync::Arc;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, ResourceLimiter, Result};
@@ -19,8 +19,11 @@ const MAX_MEMORY: usize = 128 << 20;
 const MAX_IDLE_MEMORY: usize = 48 << 20;
 /// The host holds a request or a reply for each, outside the memory cap. A call needs a few dozen at most.
 const MAX_HANDLES: usize = 128;
+const MAX_TABLE_ELEMENTS: usize = 100_000;
 
+/// The host's side of one instance.
 pub struct Imports {
+    /// The library and the settings, which stay the same for as long as the instance lives.
     pub snapshot: Arc<Snapshot>,
     /// The size of the guest's memory.
     memory: usize,
@@ -32,6 +35,7 @@ pub struct Imports {
 }
 
 impl Imports {
+    /// The imports of a new instance.
     pub fn new(snapshot: Arc<Snapshot>, gate: Arc<Gate>, sandbox: Sandbox) -> Self {
         // No stdout, which may be the protocol's.
         let wasi = WasiCtx::builder().inherit_stderr().build();
@@ -48,11 +52,13 @@ impl Imports {
         }
     }
 
-    /// A handle that is left open would carry one caller's request into the next call.
+    /// Whether the instance may take another call. A handle that is left open would carry one caller's
+    /// request into the next.
     pub fn is_reusable(&self) -> bool {
         self.memory <= MAX_IDLE_MEMORY && self.table.is_empty()
     }
 
+    /// Links `wasi:http`, the parts of WASI that it needs, and our own two interfaces.
     pub fn linker(engine: &Engine) -> Result<Linker<Self>> {
         let mut linker = Linker::new(engine);
         wasmtime_wasi_http::p2::add_to_linker_async(&mut linker)?;
@@ -67,19 +73,19 @@ impl library::Host for Imports {
     }
 
     fn read(&mut self, set: u32, spans: Vec<u64>) -> Vec<u8> {
-        let bytes = self
-            .snapshot
-            .sets
-            .get(set as usize)
-            .map(|set| set.bytes())
-            .unwrap_or_default();
-        index::file::gather(
-            bytes,
-            spans.iter().map(|&span| Span {
-                start: span as u32,
-                len: (span >> 32) as u32,
-            }),
-        )
+        let bytes = match self.snapshot.sets.get(set as usize) {
+            Some(set) => set.bytes(),
+            None => &[],
+        };
+        gather(bytes, spans.iter().copied().map(unpack_span))
+    }
+}
+
+/// A span crosses the boundary as one number: its start, with its length in the high 32 bits.
+fn unpack_span(packed: u64) -> Span {
+    Span {
+        start: packed as u32,
+        len: (packed >> u32::BITS) as u32,
     }
 }
 
@@ -123,6 +129,6 @@ impl ResourceLimiter for Imports {
     }
 
     fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> Result<bool> {
-        Ok(desired <= 100_000)
+        Ok(desired <= MAX_TABLE_ELEMENTS)
     }
 }

@@ -1,209 +1,232 @@
 //! Runs the component. Each call has an instance to itself, which is reused only if the call ended well.
+//!
+//! ```text
+//! take an idle instance, or make one
+//!   the call returns                       the instance is kept for the next call
+//!   it traps, overruns or is cancelled     the instance is dropped, and no other call is harmed
+//! ```
 
 pub mod code;
 mod config;
 mod imports;
+mod ticker;
 
-pub use imports::exports::dotnet_docs::server::{docs, exchange};
+pub use imports::exports::dotnet_docs::server::{command_line, docs, exchange};
 
 use crate::gate::Gate;
-use crate::library::Shelf;
+use crate::library::{LiveLibrary, Snapshot};
 use crate::options::Config;
 use crate::sandbox::Sandbox;
+use crate::util::lock;
 use imports::Imports;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use interface::tools::ToolCall;
+use serde_json::Value;
 use std::sync::{Arc, Mutex};
-use std::thread::Thread;
 use std::time::Duration;
+use ticker::Ticker;
 use wasmtime::component::{Component, Instance, InstancePre};
 use wasmtime::{Store, UpdateDeadline};
 
-/// How long a guest computes before other calls get the thread.
-const TIME_SLICE: Duration = Duration::from_millis(20);
+const DEFAULT_CALL_SECONDS: u64 = 30;
 /// As many as run at once by default, so that steady load makes no new instance.
 const MAX_IDLE: usize = 64;
+/// A guest yields at every tick.
+const EPOCHS_PER_YIELD: u64 = 1;
+const LIST_TOOLS: &[u8] = br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#;
 
+/// Why the component gave no reply. A tool that fails is no fault: that is a reply.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
+    /// The call ran for longer than this many seconds.
     #[error(
         "The call took longer than {0} s and was stopped. An API that it called may have acted."
     )]
     Deadline(u64),
+    /// The guest trapped, for this reason.
     #[error("The server failed on this call, and is ready for the next: {0}")]
     Trap(String),
 }
 
+/// The component, with its pool of instances and all that they import.
 pub struct Runtime {
+    /// Admits and records the calls.
     pub gate: Arc<Gate>,
-    pub shelf: Arc<Shelf>,
+    library: Arc<LiveLibrary>,
     sandbox: Sandbox,
     template: InstancePre<Imports>,
     exchange: exchange::GuestIndices,
     idle: Mutex<Vec<Guest>>,
-    deadline: Duration,
-    running: Arc<AtomicUsize>,
-    ticker: Thread,
+    time_limit: Duration,
+    ticker: Ticker,
 }
 
+/// One instance of the component.
 struct Guest {
     store: Store<Imports>,
     instance: Instance,
     exchange: exchange::Guest,
 }
 
-/// Counts a call as running until it ends or is dropped.
-struct Running<'a>(&'a AtomicUsize);
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::SeqCst);
-    }
-}
-
 impl Runtime {
-    pub fn new(config: &Config, shelf: Arc<Shelf>) -> anyhow::Result<Self> {
-        Self::of(
-            code::load()?,
-            shelf,
-            Gate::new(config)?,
-            Sandbox::new(config)?,
-            config.options.call_seconds.unwrap_or(30),
-        )
+    /// Loads the embedded component. No instance is made until the first call.
+    pub fn new(config: &Config, library: Arc<LiveLibrary>) -> anyhow::Result<Self> {
+        let component = code::load()?;
+        let gate = Gate::new(config)?;
+        let sandbox = Sandbox::new(config)?;
+        let seconds = config.options.call_seconds.unwrap_or(DEFAULT_CALL_SECONDS);
+        let time_limit = Duration::from_secs(seconds);
+        Self::from_parts(component, library, gate, sandbox, time_limit)
     }
 
-    fn of(
+    fn from_parts(
         component: Component,
-        shelf: Arc<Shelf>,
+        library: Arc<LiveLibrary>,
         gate: Arc<Gate>,
         sandbox: Sandbox,
-        seconds: u64,
+        time_limit: Duration,
     ) -> anyhow::Result<Self> {
-        let template = Imports::linker(component.engine())?.instantiate_pre(&component)?;
-        let (engine, running) = (component.engine().clone(), Arc::new(AtomicUsize::new(0)));
-        let watched = running.clone();
-        let ticker = std::thread::spawn(move || {
-            loop {
-                // Parked while nothing runs, so that an idle server never wakes the machine.
-                if watched.load(Ordering::SeqCst) == 0 {
-                    std::thread::park();
-                }
-                std::thread::sleep(TIME_SLICE);
-                engine.increment_epoch();
-            }
-        });
-        let (exchange, deadline) = (
-            exchange::GuestIndices::new(&template)?,
-            Duration::from_secs(seconds),
-        );
+        let linker = Imports::linker(component.engine())?;
+        let template = linker.instantiate_pre(&component)?;
+        let exchange = exchange::GuestIndices::new(&template)?;
         Ok(Self {
             gate,
-            shelf,
+            library,
             sandbox,
             template,
             exchange,
             idle: Mutex::default(),
-            deadline,
-            running,
-            ticker: ticker.thread().clone(),
+            time_limit,
+            ticker: Ticker::start(component.engine().clone()),
         })
     }
 
-    async fn guest(&self) -> wasmtime::Result<Guest> {
-        let snapshot = self.shelf.snapshot();
-        // An instance knows the library that it started with, so those of an older one are dropped.
-        let mut idle = std::iter::from_fn(|| crate::lock(&self.idle).pop());
-        if let Some(guest) = idle.find(|guest| Arc::ptr_eq(&guest.store.data().snapshot, &snapshot))
-        {
-            return Ok(guest);
-        }
-        let mut store = Store::new(
-            self.template.engine(),
-            Imports::new(snapshot, self.gate.clone(), self.sandbox.clone()),
-        );
-        store.limiter(|imports| imports);
-        store.epoch_deadline_callback(|_| {
-            Ok(UpdateDeadline::YieldCustom(
-                1,
-                Box::pin(tokio::task::yield_now()),
-            ))
-        });
-        store.set_epoch_deadline(1);
-        let instance = self.template.instantiate_async(&mut store).await?;
-        Ok(Guest {
-            exchange: self.exchange.load(&mut store, &instance)?,
-            store,
-            instance,
-        })
-    }
-
-    /// A call that traps, overruns or is cancelled drops its instance with it.
-    async fn call<T>(
-        &self,
-        call: impl Future<Output = wasmtime::Result<(Guest, T)>>,
-    ) -> Result<T, Fault> {
-        if self.running.fetch_add(1, Ordering::SeqCst) == 0 {
-            self.ticker.unpark();
-        }
-        let _running = Running(&self.running);
-        let outcome = tokio::time::timeout(self.deadline, call)
-            .await
-            .map_err(|_| Fault::Deadline(self.deadline.as_secs()))?;
-        let (guest, value) =
-            outcome.map_err(|error| Fault::Trap(error.root_cause().to_string()))?;
-        let mut idle = crate::lock(&self.idle);
-        if idle.len() < MAX_IDLE && guest.store.data().is_reusable() {
-            idle.push(guest);
-        }
-        Ok(value)
-    }
-
+    /// Answers an HTTP request.
     pub async fn respond(&self, request: &exchange::Request) -> Result<exchange::Response, Fault> {
-        self.call(async {
+        let call = async {
             let mut guest = self.guest().await?;
-            let response = guest
-                .exchange
-                .call_respond(&mut guest.store, request)
-                .await?;
+            let store = &mut guest.store;
+            let response = guest.exchange.call_respond(store, request).await?;
             Ok((guest, response))
-        })
-        .await
+        };
+        self.supervise(call).await
     }
 
+    /// Answers a line from a stdio client. The reply to a notification is empty.
     pub async fn message(&self, line: &[u8]) -> Result<Vec<u8>, Fault> {
-        self.call(async {
+        let call = async {
             let mut guest = self.guest().await?;
             let reply = guest.exchange.call_message(&mut guest.store, line).await?;
             Ok((guest, reply))
-        })
-        .await
+        };
+        self.supervise(call).await
     }
 
-    /// Calls the typed interface.
-    pub async fn docs<T>(
+    /// Runs a tool for the server's owner. With `explain`, each hit has the parts of its score.
+    pub async fn ask(
         &self,
-        call: impl AsyncFnOnce(docs::Guest, &mut Store<Imports>) -> wasmtime::Result<T>,
-    ) -> Result<T, Fault> {
-        self.call(async {
+        tool_call: &ToolCall,
+        explain: bool,
+    ) -> Result<Result<command_line::Answer, docs::Failure>, Fault> {
+        let json = serde_json::json!(tool_call).to_string();
+        let call = async {
             let mut guest = self.guest().await?;
-            let docs =
-                docs::GuestIndices::new(&self.template)?.load(&mut guest.store, &guest.instance)?;
-            let value = call(docs, &mut guest.store).await?;
-            Ok((guest, value))
-        })
-        .await
+            let exports = self.command_line_of(&mut guest)?;
+            let answer = exports.call_ask(&mut guest.store, &json, explain).await?;
+            Ok((guest, answer))
+        };
+        self.supervise(call).await
+    }
+
+    /// Searches only to learn which sources answer.
+    pub async fn trial_search(
+        &self,
+        query: &str,
+    ) -> Result<Result<command_line::Trial, docs::Failure>, Fault> {
+        let call = async {
+            let mut guest = self.guest().await?;
+            let exports = self.command_line_of(&mut guest)?;
+            let trial = exports.call_trial_search(&mut guest.store, query).await?;
+            Ok((guest, trial))
+        };
+        self.supervise(call).await
+    }
+
+    /// These exports are found when they are needed, since a server never calls them.
+    fn command_line_of(&self, guest: &mut Guest) -> wasmtime::Result<command_line::Guest> {
+        let indices = command_line::GuestIndices::new(&self.template)?;
+        indices.load(&mut guest.store, &guest.instance)
     }
 
     /// The tools that the component serves to its owner.
-    pub async fn tools(&self) -> anyhow::Result<Vec<serde_json::Value>> {
-        let reply: serde_json::Value = serde_json::from_slice(
-            &self
-                .message(br#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#)
-                .await?,
-        )?;
-        reply["result"]["tools"]
-            .as_array()
-            .cloned()
-            .ok_or_else(|| anyhow::anyhow!("{}", reply["error"]["message"]))
+    pub async fn tools(&self) -> anyhow::Result<Vec<Value>> {
+        let reply = self.message(LIST_TOOLS).await?;
+        let reply: Value = serde_json::from_slice(&reply)?;
+        match reply["result"]["tools"].as_array() {
+            Some(tools) => Ok(tools.clone()),
+            None => Err(anyhow::anyhow!("{}", reply["error"]["message"])),
+        }
+    }
+
+    /// Runs a call within the time limit. The call owns its instance until it returns, so one that traps,
+    /// overruns or is cancelled drops the instance with it.
+    async fn supervise<T>(
+        &self,
+        call: impl Future<Output = wasmtime::Result<(Guest, T)>>,
+    ) -> Result<T, Fault> {
+        let _running = self.ticker.begin_call();
+        match tokio::time::timeout(self.time_limit, call).await {
+            Ok(Ok((guest, value))) => {
+                self.release(guest);
+                Ok(value)
+            }
+            Ok(Err(trap)) => Err(Fault::Trap(trap.root_cause().to_string())),
+            Err(_) => Err(Fault::Deadline(self.time_limit.as_secs())),
+        }
+    }
+
+    /// An instance that knows the library as it is now.
+    async fn guest(&self) -> wasmtime::Result<Guest> {
+        let snapshot = self.library.snapshot();
+        if let Some(guest) = self.take_idle(&snapshot) {
+            return Ok(guest);
+        }
+        let mut store = self.new_store(snapshot);
+        let instance = self.template.instantiate_async(&mut store).await?;
+        let exchange = self.exchange.load(&mut store, &instance)?;
+        Ok(Guest {
+            store,
+            instance,
+            exchange,
+        })
+    }
+
+    /// An instance knows the library that it started with, so those of an older one are dropped.
+    fn take_idle(&self, snapshot: &Arc<Snapshot>) -> Option<Guest> {
+        loop {
+            let guest = lock(&self.idle).pop()?;
+            if Arc::ptr_eq(&guest.store.data().snapshot, snapshot) {
+                return Some(guest);
+            }
+        }
+    }
+
+    fn release(&self, guest: Guest) {
+        let mut idle = lock(&self.idle);
+        if idle.len() < MAX_IDLE && guest.store.data().is_reusable() {
+            idle.push(guest);
+        }
+    }
+
+    fn new_store(&self, snapshot: Arc<Snapshot>) -> Store<Imports> {
+        let imports = Imports::new(snapshot, self.gate.clone(), self.sandbox.clone());
+        let mut store = Store::new(self.template.engine(), imports);
+        store.limiter(|imports| imports);
+        store.epoch_deadline_callback(|_| {
+            let pause = Box::pin(tokio::task::yield_now());
+            Ok(UpdateDeadline::YieldCustom(EPOCHS_PER_YIELD, pause))
+        });
+        store.set_epoch_deadline(EPOCHS_PER_YIELD);
+        store
     }
 }
 

@@ -101,7 +101,8 @@ fn doctor_fails_only_when_something_is_broken() {
 
 #[test]
 fn a_proxy_url_that_would_be_misread_is_refused_and_never_shown() {
-    let (learn, proxy) = (Site::new(|_| results(&[])), Site::new(|_| results(&[])));
+    let learn = Site::new(|_| results(&[]));
+    let proxy = Site::new(|_| results(&[]));
     for credentials in [
         r"CORP\ann:hunter2",
         "ann:p@hunter2",
@@ -288,7 +289,8 @@ fn the_option_reference_is_current() {
     let commands = "search, fetch, api, samples, index add, index sync, index list, index remove, index pack, setup, api-key, export, completions, \
         catalog generate, catalog keygen, catalog sign, catalog verify, catalog publish, catalog diff, catalog enrich";
     for command in commands.split(", ") {
-        let (text, mut is_global) = (help(command), false);
+        let text = help(command);
+        let mut is_global = false;
         let own = text
             .split("\n\n")
             .filter(|block| !block.starts_with("Sources:") && !block.starts_with("Gateway:"))

@@ -156,8 +156,8 @@ fn the_breaker_spares_later_calls_and_recovers_by_itself() {
 fn answers_are_cached_failures_are_not_and_a_stale_answer_is_labelled() {
     let (learn, switch) = switchable(vec![sign_in(), good(), reply("500 Oops", "")]);
     let machine = Machine::with_learn(&learn);
-    let (mut session, mut forgetful) =
-        (machine.stdio(&[]), machine.stdio(&["--cache-seconds", "0"]));
+    let mut session = machine.stdio(&[]);
+    let mut forgetful = machine.stdio(&["--cache-seconds", "0"]);
     check(&session.search("linq"), &["built-in guide"]);
     switch.store(1, SeqCst);
     check(&session.search("linq"), &["Microsoft Learn, live"]);

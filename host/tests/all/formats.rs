@@ -13,7 +13,7 @@ fn a_library_a_pack_and_a_signed_catalog_of_every_format_still_open() {
         .collect();
     assert_eq!(
         versions.len() as u32,
-        index::file::FORMAT.max(mcp::catalog::FORMAT)
+        index::format::file::VERSION.max(mcp::catalog::FORMAT)
     );
     for folder in versions {
         let path = |name: &str| folder.join(name).display().to_string();

@@ -159,10 +159,8 @@ fn roles_decide_what_is_seen_and_used_on_every_route() {
         );
     }
     for (key, may_write) in [(&clerk, true), (&reader, false), (&clerk, true)] {
-        let (tools, published) = (
-            server.post("/mcp", &[key], &list).json()["result"]["tools"].take(),
-            server.get("/.well-known/mcp.json", &[key]),
-        );
+        let tools = server.post("/mcp", &[key], &list).json()["result"]["tools"].take();
+        let published = server.get("/.well-known/mcp.json", &[key]);
         assert_eq!(
             (&published.json()["tools"], &published.json()["listChanged"]),
             (&tools, &json!(false))
@@ -222,10 +220,8 @@ fn roles_decide_what_is_seen_and_used_on_every_route() {
 #[test]
 fn every_call_is_limited_traced_and_audited_with_no_secret() {
     let (mut machine, api) = orders();
-    let ([reader, clerk], collector) = (
-        with_keys(&mut machine, &api),
-        Site::new(|_| json_reply(json!({}))),
-    );
+    let [reader, clerk] = with_keys(&mut machine, &api);
+    let collector = Site::new(|_| json_reply(json!({})));
     let server = machine.http(
         &[
             &SERVE[..],
@@ -393,11 +389,9 @@ fn any_change_to_a_signed_catalog_is_caught() {
         found.push(at);
     }
     let (machine, _) = orders();
-    let (signed, key, mut places): (Value, _, _) = (
-        serde_json::from_str(&machine.read("catalog.json")).unwrap(),
-        machine.read("key.pub"),
-        Vec::new(),
-    );
+    let signed: Value = serde_json::from_str(&machine.read("catalog.json")).unwrap();
+    let key = machine.read("key.pub");
+    let mut places = Vec::new();
     let holds = |catalog: Value| {
         serde_json::from_value::<mcp::catalog::Catalog>(catalog)
             .is_ok_and(|catalog| catalog.verify(&key).is_ok())
@@ -428,7 +422,8 @@ fn any_change_to_a_signed_catalog_is_caught() {
 fn the_wrapper_passes_its_token_and_refuses_what_is_not_signed() {
     let (mut machine, api) = orders();
     let [reader, _] = with_keys(&mut machine, &api);
-    let (server, mut laptop) = (machine.http(&SERVE), Machine::new());
+    let server = machine.http(&SERVE);
+    let mut laptop = Machine::new();
     laptop.write("key.pub", machine.read("key.pub"));
     check(
         &laptop

@@ -196,10 +196,9 @@ fn no_result_is_out_of_scope_whatever_learn_returns() {
                 .collect::<Vec<_>>(),
         )
     });
-    let (session, kept) = (
-        std::cell::RefCell::new(Machine::with_learn(&learn).stdio(&["--cache-seconds", "0"])),
-        std::cell::Cell::new(0),
-    );
+    let session =
+        std::cell::RefCell::new(Machine::with_learn(&learn).stdio(&["--cache-seconds", "0"]));
+    let kept = std::cell::Cell::new(0);
     let url = "(https://|https://|http://|docs://|//)(learn\\.microsoft\\.com){1}(\\.evil\\.example|@evil\\.example|:444|||||)(/en-us|/es-es|)(/dotnet|/DotNet|/azure|/ef|/efx|/\\.\\.|/%2e%2e|/\\.\\.%2f|\\\\\\.\\.|/a){1,4}(\\?/dotnet/|#/ef/|)";
     let config = ProptestConfig {
         cases: 100,

@@ -214,7 +214,8 @@ fn a_private_name_stays_on_the_machine_even_if_its_set_cannot_be_read() {
 
 #[test]
 fn a_pack_never_replaces_a_set_of_ones_own() {
-    let (vendor, machine) = (Machine::new(), Machine::new());
+    let vendor = Machine::new();
+    let machine = Machine::new();
     vendor
         .write("docs/a.md", "# Theirs")
         .run(&["index", "add", "docs"]);
@@ -247,7 +248,8 @@ fn a_pack_never_replaces_a_set_of_ones_own() {
 
 #[test]
 fn a_command_finishes_its_work_when_its_output_is_not_read() {
-    let (machine, (reader, writer)) = (Machine::new(), std::io::pipe().unwrap());
+    let machine = Machine::new();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut add = machine
         .write("team/a.md", "# Zorblax")

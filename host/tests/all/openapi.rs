@@ -68,7 +68,8 @@ fn nothing_is_exposed_unless_chosen_and_never_what_is_private() {
 
 #[test]
 fn cycles_clashes_and_every_kind_of_text_body_work() {
-    let (machine, api) = (Machine::new(), Site::new(|_| reply("204 No Content", "")));
+    let machine = Machine::new();
+    let api = Site::new(|_| reply("204 No Content", ""));
     let body = |media_type: &str, schema: Value| json!({ "requestBody": { "content": { media_type: { "schema": schema } } } });
     let node = json!({ "$ref": "#/components/schemas/Node" });
     let fields = json!({ "id": { "type": ["integer", "string", "null"], "pattern": "^\\d+$" }, "children": { "type": "array", "items": node }, "cost": { "x-mcp-private": true } });

@@ -39,7 +39,8 @@ fn slow_fetch(id: u32) -> Value {
 #[test]
 fn every_revision_gets_the_same_answer_on_both_transports() {
     let machine = Machine::new();
-    let (mut session, server) = (machine.stdio(&[]), machine.http(&[]));
+    let mut session = machine.stdio(&[]);
+    let server = machine.http(&[]);
     let search = call(
         0,
         "search_dotnet_docs",
@@ -111,10 +112,8 @@ fn every_revision_gets_the_same_answer_on_both_transports() {
 #[test]
 fn modern_requests_must_mirror_their_headers() {
     let server = Machine::new().http(&[]);
-    let (version, list) = (
-        "mcp-protocol-version: 2026-07-28",
-        modern(request(1, "tools/list", json!({}))),
-    );
+    let version = "mcp-protocol-version: 2026-07-28";
+    let list = modern(request(1, "tools/list", json!({})));
     let search = modern(call(1, "search_dotnet_docs", json!({ "query": "span" })));
     for (headers, message, status, code) in [
         (
@@ -195,7 +194,8 @@ fn headers_are_refused_just_past_their_limit() {
 
 #[test]
 fn http_guards_come_before_everything() {
-    let (server, ping) = (Machine::new().http(&[]), request(1, "ping", json!({})));
+    let server = Machine::new().http(&[]);
+    let ping = request(1, "ping", json!({}));
     assert_eq!(
         server
             .post("/mcp", &["origin: https://evil.example"], &ping)
@@ -287,7 +287,8 @@ fn a_client_may_write_more_than_a_pipe_holds_before_it_reads() {
 #[test]
 fn a_bad_line_gets_one_error_and_the_next_is_served() {
     let mut session = Machine::new().stdio(&[]);
-    let (oversized, nested) = (vec![b'x'; 5 << 20], vec![b'['; 100_000]);
+    let oversized = vec![b'x'; 5 << 20];
+    let nested = vec![b'['; 100_000];
     for (line, code) in [
         (&b"{broken"[..], -32700),
         (b"\xff\xfe", -32700),

@@ -3,7 +3,6 @@
 use crate::openapi::{assert_portable, catalog};
 use crate::protocol::{REVISIONS, modern};
 use crate::support::*;
-use index::markdown::Fences;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -161,19 +160,15 @@ fn every_reply_fits_its_revisions_schema() {
             &std::fs::read(folder.join(format!("{revision}.json"))).unwrap(),
         )
         .unwrap();
-        let (section, has_new_names) = (
-            if schema.get("$defs").is_some() {
-                "$defs"
-            } else {
-                "definitions"
-            },
-            revision >= "2025-11-25",
-        );
-        let (mut schemas, mut compiler, is_modern) = (
-            boon::Schemas::new(),
-            boon::Compiler::new(),
-            revision == REVISIONS[4],
-        );
+        let section = if schema.get("$defs").is_some() {
+            "$defs"
+        } else {
+            "definitions"
+        };
+        let has_new_names = revision >= "2025-11-25";
+        let mut schemas = boon::Schemas::new();
+        let mut compiler = boon::Compiler::new();
+        let is_modern = revision == REVISIONS[4];
         compiler.add_resource("urn:mcp", schema).unwrap();
         let names = [
             if has_new_names {
@@ -256,12 +251,11 @@ fn every_real_openapi_document_converts() {
             &Site::new(|_| Vec::new()),
             &[],
         );
-        let (tools, skipped) = (
-            catalog(&machine)["tools"].take(),
-            said.lines()
-                .filter(|line| line.starts_with("skipped"))
-                .collect::<Vec<_>>(),
-        );
+        let tools = catalog(&machine)["tools"].take();
+        let skipped = said
+            .lines()
+            .filter(|line| line.starts_with("skipped"))
+            .collect::<Vec<_>>();
         assert_eq!(
             tools.as_array().unwrap().len() + skipped.len(),
             operations,
@@ -295,7 +289,8 @@ fn real_repositories_render_with_no_directive_left() {
     for set in sets.as_array().unwrap().iter().filter(|set| {
         ["ef", "aspnetcore", "maui", "aspire"].contains(&set["name"].as_str().unwrap())
     }) {
-        let (machine, text) = (Machine::new(), |key: &str| set[key].as_str().unwrap());
+        let machine = Machine::new();
+        let text = |key: &str| set[key].as_str().unwrap();
         assert!(
             std::process::Command::new("tar")
                 .arg("-xf")
@@ -317,20 +312,18 @@ fn real_repositories_render_with_no_directive_left() {
             text("name") != "ef" || (summary.snippets >= 1207 && summary.missing_snippets <= 1),
             "{summary:?}"
         );
-        let pages = index::pages::PageSet::open(Box::new(file)).unwrap();
-        for card in (0..pages.pages()).map(|page| pages.card(page).unwrap()) {
-            let (mut text, mut fences) = (pages.text(&card), Fences::default());
+        let pages = index::format::pages::PageSet::open(Box::new(file)).unwrap();
+        for info in (0..pages.pages()).map(|page| pages.record(page).unwrap()) {
+            let mut text = pages.text(&info);
             let len = text.contents().unwrap().len;
-            for line in text
-                .markdown(0..len)
-                .unwrap()
-                .lines()
-                .filter(|line| !fences.is_code(line))
-            {
+            let markdown = text.markdown(0..len).unwrap();
+            for line in index::markdown::lines(&markdown) {
+                let outside_spans: String = line.text.split('`').step_by(2).collect();
                 assert!(
-                    !directive.is_match(&line.split('`').step_by(2).collect::<String>()),
-                    "{}: {line}",
-                    card.url
+                    line.is_code() || !directive.is_match(&outside_spans),
+                    "{}: {}",
+                    info.url,
+                    line.text
                 );
             }
         }

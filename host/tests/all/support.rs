@@ -1,15 +1,15 @@
-//! A scratch machine for the host, clients of both transports, and a scriptable loopback site.
+//! A scratch machine for the host, clients of both transports, and eval's scriptable stand-in site.
 
 use serde_json::{Value, json};
-use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub const LEARN: &str = "https://learn.microsoft.com/en-us";
+pub use eval::stand_in::replies::{LEARN, json_reply, markdown_reply, reply, results};
+pub use eval::web::{Seen, Site};
 
 /// Asserts that a text has each of some parts; a part that starts with `!` must be absent.
 #[track_caller]
@@ -328,134 +328,6 @@ impl Server {
             headers,
             &body.to_string(),
         )
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Seen {
-    pub method: String,
-    pub target: String,
-    pub headers: HashMap<String, String>,
-    pub body: String,
-}
-
-impl Seen {
-    pub fn parameter(&self, name: &str) -> String {
-        let query = self.target.split_once('?').map_or("", |(_, query)| query);
-        url::form_urlencoded::parse(query.as_bytes())
-            .find(|(found, _)| found == name)
-            .unwrap_or_default()
-            .1
-            .into()
-    }
-}
-
-pub struct Site {
-    pub url: String,
-    seen: Arc<Mutex<Vec<Seen>>>,
-}
-
-/// A whole HTTP reply. `head` is the status and any headers.
-pub fn reply(head: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
-    [
-        format!(
-            "HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
-            body.as_ref().len()
-        )
-        .as_bytes(),
-        body.as_ref(),
-    ]
-    .concat()
-}
-
-pub fn json_reply(body: Value) -> Vec<u8> {
-    reply("200 OK\r\ncontent-type: application/json", body.to_string())
-}
-
-pub fn markdown_reply(body: &str) -> Vec<u8> {
-    reply(
-        "200 OK\r\ncontent-type: text/markdown; charset=utf-8",
-        format!("---\ncanonicalUrl: x\n---\n\n{body}"),
-    )
-}
-
-/// Learn's reply to a search, from each result's path or URL, title and extract.
-pub fn results(pages: &[(&str, &str, &str)]) -> Vec<u8> {
-    let url = |path: &str| {
-        if path.starts_with('/') {
-            format!("{LEARN}{path}")
-        } else {
-            path.into()
-        }
-    };
-    let results: Value = pages
-        .iter()
-        .map(|(path, title, text)| json!({ "url": url(path), "title": title, "description": text }))
-        .collect();
-    json_reply(json!({ "results": results, "count": 4_100_000 }))
-}
-
-impl Site {
-    pub fn new(answer: impl Fn(&Seen) -> Vec<u8> + Send + Sync + 'static) -> Self {
-        Self::raw(move |seen, stream| stream.write_all(&answer(seen)))
-    }
-
-    pub fn raw(
-        answer: impl Fn(&Seen, &mut TcpStream) -> std::io::Result<()> + Send + Sync + 'static,
-    ) -> Self {
-        let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(answer));
-        let site = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            seen: Arc::default(),
-        };
-        let log = site.seen.clone();
-        let serve = move |stream: TcpStream| {
-            let mut input = BufReader::new(stream);
-            let head: Vec<_> = input
-                .by_ref()
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let headers: HashMap<_, _> = head
-                .iter()
-                .skip(1)
-                .filter_map(|line| line.split_once(": "))
-                .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
-                .collect();
-            let body = std::io::read_to_string(
-                input.by_ref().take(
-                    headers
-                        .get("content-length")
-                        .map_or(0, |len| len.parse().unwrap()),
-                ),
-            )
-            .ok()?;
-            let mut words = head.first()?.split(' ').map(String::from);
-            let seen = Seen {
-                method: words.next()?,
-                target: words.next()?,
-                headers,
-                body,
-            };
-            log.lock().unwrap().push(seen.clone());
-            answer(&seen, input.get_mut()).ok()
-        };
-        std::thread::spawn(move || {
-            for (stream, serve) in listener.incoming().flatten().zip(std::iter::repeat(serve)) {
-                std::thread::spawn(move || serve(stream));
-            }
-        });
-        site
-    }
-
-    /// The requests since the last call.
-    pub fn take(&self) -> Vec<Seen> {
-        std::mem::take(&mut self.seen.lock().unwrap())
-    }
-
-    pub fn count(&self) -> usize {
-        self.seen.lock().unwrap().len()
     }
 }
 

@@ -2,11 +2,12 @@
 //! project's own names.
 
 use super::vocabulary;
-use crate::library::View;
-use crate::query::Vocabulary;
-use index::pages::PageSet;
+use crate::proximity::followed;
+use crate::sources::library::View;
+use crate::sources::vocabulary::Vocabulary;
+use index::format::pages::PageSet;
 use index::text;
-use mcp::settings::OwnNames;
+use interface::settings::OwnNames;
 
 /// A word with digits in it may be a sample's key, unless this many pages of a public set have it.
 const PAGES_FOR_DIGITS: u32 = 10;
@@ -41,7 +42,7 @@ impl Machine<'_> {
         sets.map(|(_, pages)| pages)
     }
 
-    fn apis_ending_in(&self, private: bool, segments: &[String]) -> Vec<index::api::Head> {
+    fn apis_ending_in(&self, private: bool, segments: &[String]) -> Vec<index::format::api::Head> {
         let sets = self
             .library
             .apis()
@@ -81,7 +82,7 @@ impl Knowledge for Machine<'_> {
             || self
                 .apis_ending_in(false, &[name.into()])
                 .iter()
-                .any(index::api::Head::is_type)
+                .any(index::format::api::Head::is_type)
     }
 
     fn is_own_name(&self, name: &str) -> bool {
@@ -91,7 +92,7 @@ impl Knowledge for Machine<'_> {
     fn is_private(&self, name: &str) -> bool {
         let words: Vec<_> = text::words(name).map(String::from).collect();
         let joined = words.concat();
-        let is_set_name = |set: &index::manifest::Set| {
+        let is_set_name = |set: &index::format::manifest::Set| {
             let own: Vec<_> = text::words(&set.name).collect();
             (1..=own.len()).any(|len| own[..len].concat() == joined)
         };
@@ -144,7 +145,7 @@ fn has_phrase(pages: &PageSet, words: &[String]) -> bool {
         .positions(&shared_pages, &[first, second])
         .unwrap_or_default();
     positions.iter().any(|page| match &page[..] {
-        [Some(first), Some(second)] => crate::rank::followed(first, second, MAX_GAP) > 0,
+        [Some(first), Some(second)] => followed(first, second, MAX_GAP) > 0,
         _ => false,
     })
 }

@@ -108,7 +108,7 @@ pub fn is_sentence_word(word: &str) -> bool {
         "expired", "exceeded", "required", "timeout", "timed", "detected", "already", "too", "error", "bad",
     ];
     let word = word.trim_matches(['.', ',', ':', '!', '?']);
-    crate::query::is_filler(word) || COMPLAINTS.contains(&word)
+    crate::text::filler::is_filler(word) || COMPLAINTS.contains(&word)
 }
 
 #[cfg(test)]

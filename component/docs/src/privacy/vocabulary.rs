@@ -113,7 +113,7 @@ pub fn is_cognate(folded: &str) -> bool {
 pub fn is_diagnostic_code(folded: &str) -> bool {
     let letters = folded.trim_end_matches(|c: char| c.is_ascii_digit());
     let digits = folded.len() - letters.len();
-    text::is_diagnostic_code(folded)
+    index::dotnet::is_diagnostic_code(folded)
         || ((3..=7).contains(&digits) && has(letters.trim_end_matches('-'), Trait::CodeFamily))
 }
 

@@ -70,7 +70,7 @@ impl Judge<'_> {
         let is_ordinary = || {
             vocabulary::is_english(folded)
                 || vocabulary::is_spanish(folded)
-                || crate::query::is_in_glossary(folded)
+                || crate::lexicon::is_in_glossary(folded)
         };
         vocabulary::name(folded).is_some()
             || (is_letters && is_ordinary() && !vocabulary::has_placeholder(folded))

@@ -1,6 +1,19 @@
 //! A page's YAML header. Learn repeats keys and authors leave colons unquoted, both of which a YAML
 //! parser refuses, so only the flat keys and lists that pages use are read.
+//!
+//! ```text
+//! ---
+//! title: Tutorial: make an app
+//! f1_keywords:
+//!   - "CS0246"
+//! ---
+//! ```
 
+const DELIMITER: &str = "---";
+/// What YAML puts after a key whose text is on the lines below.
+const BLOCK_MARKS: [&str; 4] = [">", ">-", "|", "|-"];
+
+/// The lines between a header's delimiters. The default has no keys.
 #[derive(Default)]
 pub struct FrontMatter<'a>(&'a str);
 
@@ -9,11 +22,15 @@ impl<'a> FrontMatter<'a> {
     pub fn split(page: &'a str) -> (Self, &'a str) {
         let text = page.trim_start();
         let mut lines = text.split_inclusive('\n');
-        if let Some(first) = lines.next().filter(|line| line.trim_end() == "---") {
+        if let Some(first) = lines.next()
+            && first.trim_end() == DELIMITER
+        {
             let mut end = first.len();
             for line in lines {
-                if line.trim_end() == "---" {
-                    return (Self(&text[first.len()..end]), &text[end + line.len()..]);
+                if line.trim_end() == DELIMITER {
+                    let header = &text[first.len()..end];
+                    let body = &text[end + line.len()..];
+                    return (Self(header), body);
                 }
                 end += line.len();
             }
@@ -21,47 +38,84 @@ impl<'a> FrontMatter<'a> {
         (Self::default(), page)
     }
 
+    /// A key's value on one line, unless it is missing or empty. Keys ignore case.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let is_text = |line: &&str| !line.is_empty() && !BLOCK_MARKS.contains(line);
+        let lines: Vec<&str> = self.lines(key).filter(is_text).collect();
+        let text = unquoted(&lines.join(" "));
+        (!text.is_empty()).then_some(text)
+    }
+
+    /// A key's items, whether they are on lines of their own or between commas.
+    pub fn list(&self, key: &str) -> Vec<String> {
+        let mut items = Vec::new();
+        for line in self.lines(key) {
+            for item in line.trim_matches(['-', '[', ']']).split(',') {
+                let item = unquoted(item.trim());
+                if !item.is_empty() {
+                    items.push(item);
+                }
+            }
+        }
+        items
+    }
+
     /// What follows the first `key:`, and the indented or listed lines under it.
     fn lines(&self, key: &str) -> impl Iterator<Item = &'a str> {
         let mut lines = self.0.lines();
         let first = lines.find_map(|line| {
-            line.split_once(':')
-                .filter(|(name, _)| name.trim_end().eq_ignore_ascii_case(key))
+            let (name, value) = line.split_once(':')?;
+            name.trim_end().eq_ignore_ascii_case(key).then_some(value)
         });
         let under = lines.take_while(|line| line.starts_with([' ', '\t', '-']) || line.is_empty());
-        first
-            .map(|(_, value)| value)
-            .into_iter()
-            .chain(under)
-            .map(str::trim)
-    }
-
-    pub fn text(&self, key: &str) -> Option<String> {
-        let lines: Vec<_> = self
-            .lines(key)
-            .filter(|line| !matches!(*line, "" | ">" | ">-" | "|" | "|-"))
-            .collect();
-        Some(unquoted(&lines.join(" "))).filter(|text| !text.is_empty())
-    }
-
-    pub fn list(&self, key: &str) -> Vec<String> {
-        let items = self
-            .lines(key)
-            .flat_map(|line| line.trim_matches(['-', '[', ']']).split(','));
-        items
-            .map(|item| unquoted(item.trim()))
-            .filter(|item| !item.is_empty())
-            .collect()
+        first.into_iter().chain(under).map(str::trim)
     }
 }
 
 fn unquoted(value: &str) -> String {
-    let within = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    let single = || within('\'').map(|text| text.replace("''", "'"));
-    within('"')
-        .map(|text| text.replace("\\\"", "\""))
-        .or_else(single)
-        .unwrap_or(value.into())
-        .trim()
-        .into()
+    let within = |quote: char| value.strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(text) = within('"') {
+        text.replace("\\\"", "\"").trim().into()
+    } else if let Some(text) = within('\'') {
+        text.replace("''", "'").trim().into()
+    } else {
+        value.trim().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_needs_both_delimiters() {
+        for (page, body) in [
+            ("\n---\na: b\n---\nBody", "Body"),
+            ("---\na: b\n", "---\na: b\n"),
+            ("Body", "Body"),
+        ] {
+            assert_eq!(FrontMatter::split(page).1, body);
+        }
+    }
+
+    #[test]
+    fn text_is_read_as_authors_write_it() {
+        for (header, title) in [
+            ("title: Tutorial: an app", Some("Tutorial: an app")),
+            ("Title: 'It''s'\ntitle: again", Some("It's")),
+            ("title: \"A \\\"b\\\"\"", Some("A \"b\"")),
+            ("title: >-\n  one\n  two\nother: x", Some("one two")),
+            ("title:\nother: x", None),
+            ("other: x", None),
+        ] {
+            assert_eq!(FrontMatter(header).text("title").as_deref(), title);
+        }
+    }
+
+    #[test]
+    fn lists_are_read_in_either_style() {
+        for header in ["codes: [a, \"b\"]", "codes:\n- a\n  - 'b'\nother: c"] {
+            assert_eq!(FrontMatter(header).list("codes"), ["a", "b"]);
+        }
+    }
 }

@@ -1,62 +1,25 @@
-//! Who is calling.
+//! Finds out who is calling, from an API key or a JWT.
 
+pub(crate) mod challenge;
+mod claims;
+mod denial;
 mod jwt;
+mod provider;
 
-use crate::Request;
+pub use crate::caller::Caller;
+pub(crate) use denial::Denial;
+
+use crate::exchange::Request;
+use crate::hash;
 use crate::platform::Platform;
 use crate::settings::Auth;
+use denial::Rejection;
 
-#[derive(Debug, Clone)]
-pub struct Caller {
-    /// Names the caller in rate limits and audit records.
-    pub id: String,
-    /// `None` for the owner of the process, who has them all.
-    roles: Option<Vec<String>>,
-}
-
-impl Caller {
-    pub fn owner() -> Self {
-        Self {
-            id: "local".into(),
-            roles: None,
-        }
-    }
-
-    pub fn anonymous(address: &str) -> Self {
-        Self {
-            id: format!("anonymous:{address}"),
-            roles: Some(Vec::new()),
-        }
-    }
-
-    /// Whether the caller may use something that is open to `roles`, or to all if there are none.
-    pub fn has_any(&self, roles: &[String]) -> bool {
-        roles.is_empty()
-            || self
-                .roles
-                .as_ref()
-                .is_none_or(|own| roles.iter().any(|role| own.contains(role)))
-    }
-
-    pub(crate) fn has_token(&self) -> bool {
-        self.id.starts_with("jwt:")
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Denial {
-    #[error("Send a token or an API key as `Authorization: Bearer …`.")]
-    Absent,
-    #[error("The Authorization header must be `Bearer` and a token.")]
-    Malformed,
-    #[error("The token was refused: {0}.")]
-    Invalid(&'static str),
-    #[error("The identity provider's keys could not be read: {0}.")]
-    NoKeys(String),
-}
-
+/// Checks credentials, and remembers the identity provider's keys between requests.
 #[derive(Default)]
-pub(crate) struct Authenticator(jwt::Verifier);
+pub(crate) struct Authenticator {
+    verifier: jwt::Verifier,
+}
 
 impl Authenticator {
     pub fn authenticate(
@@ -65,28 +28,54 @@ impl Authenticator {
         request: &Request,
         platform: &dyn Platform,
     ) -> Result<Caller, Denial> {
-        let token = match request
-            .header("authorization")
-            .map(|value| value.split_once(' '))
-        {
-            Some(Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => token.trim(),
-            Some(_) => return Err(Denial::Malformed),
-            None => request.header("x-api-key").ok_or(Denial::Absent)?,
-        };
+        let credential = credential(request)?;
         // Digests are compared, so the time taken tells nothing of a key.
-        let digest = crate::digest(token.as_bytes());
-        match (
-            auth.keys
-                .iter()
-                .find(|key| key.hash.eq_ignore_ascii_case(&digest)),
-            &auth.jwt,
-        ) {
-            (Some(key), _) => Ok(Caller {
-                id: format!("key:{}", key.name),
-                roles: Some(key.roles.clone()),
-            }),
-            (None, Some(jwt)) => self.0.verify(jwt, token, digest, platform),
-            (None, None) => Err(Denial::Invalid("it is not a known API key")),
+        let digest = hash::digest(credential.as_bytes());
+        let key = auth
+            .keys
+            .iter()
+            .find(|key| key.hash.eq_ignore_ascii_case(&digest));
+        if let Some(key) = key {
+            return Ok(Caller::with_api_key(&key.name, key.roles.clone()));
+        }
+        match &auth.jwt {
+            Some(jwt) => self.verifier.verify(jwt, credential, &digest, platform),
+            None => Err(Rejection::UnknownKey.into()),
+        }
+    }
+}
+
+/// The key or token that a request carries.
+fn credential(request: &Request) -> Result<&str, Denial> {
+    let Some(authorization) = request.header("authorization") else {
+        return request.header("x-api-key").ok_or(Denial::Absent);
+    };
+    match authorization.split_once(' ') {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(Denial::Malformed),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_is_a_bearer_token_or_an_api_key() {
+        let cases = [
+            ("authorization", "Bearer abc", Ok("abc")),
+            ("authorization", "bearer   abc ", Ok("abc")),
+            ("x-api-key", "abc", Ok("abc")),
+            ("authorization", "Basic abc", Err(Denial::Malformed)),
+            ("authorization", "Bearer ", Err(Denial::Malformed)),
+            ("cookie", "abc", Err(Denial::Absent)),
+        ];
+        for (name, value, expected) in cases {
+            let request = Request {
+                headers: vec![(name.into(), value.into())],
+                ..Request::default()
+            };
+            assert_eq!(credential(&request), expected, "{name}: {value}");
         }
     }
 }

@@ -1,0 +1,48 @@
+//! What every tool is given for one call.
+
+use crate::privacy;
+use crate::sources::learn::Learn;
+use crate::sources::library::View;
+use crate::target::Target;
+use index::format::manifest::Set;
+use interface::settings::DocsSettings;
+
+/// A set that is older than this no longer spares a request to Learn.
+const FRESH_SECONDS: i64 = 30 * 86_400;
+
+/// One call: what its caller may read, and the version that its answer should fit.
+#[derive(Clone)]
+pub struct Call<'a> {
+    /// The server's settings.
+    pub settings: &'a DocsSettings,
+    /// The sets that the caller may read.
+    pub library: View<'a>,
+    /// The client for Microsoft Learn.
+    pub learn: &'a Learn,
+    /// The version that the answer should fit.
+    pub target: Target,
+    /// False when offline, and when a tool tries again without Learn.
+    pub may_ask_learn: bool,
+    /// When the call began, in seconds since 1970.
+    pub now: i64,
+}
+
+impl Call<'_> {
+    /// Whether a set is recent enough to answer in Learn's place.
+    pub fn is_fresh(&self, set: &Set) -> bool {
+        self.now - set.date <= FRESH_SECONDS
+    }
+
+    /// What this machine knows of which names are public.
+    pub fn knowledge(&self) -> privacy::Machine<'_> {
+        privacy::Machine {
+            library: &self.library,
+            own_names: &self.settings.own_names,
+        }
+    }
+
+    /// The words of a text that may leave the machine, in their order.
+    pub fn public_words(&self, text: &str, locale: &str) -> Vec<String> {
+        privacy::public_words(text, locale, &self.knowledge())
+    }
+}

@@ -1,0 +1,107 @@
+//! Decides which of the library, Learn and the guide answer a request.
+//!
+//! ```text
+//! the library's answer    fresh sets cover the scope    Learn
+//! good                    yes                           is not asked
+//! good                    no                            gets a short wait
+//! weak                    either                        gets the full wait
+//! ```
+
+mod wording;
+
+use super::query::upgrade::Upgrade;
+use super::request::Request;
+use super::scoped::ScopedSource;
+use crate::call::Call;
+use crate::note::Note;
+use crate::scope::Scope;
+use crate::sources::learn::{FULL_WAIT, SHORT_WAIT};
+use crate::sources::page_source::StoredPages;
+use index::dotnet::urls;
+use index::format::manifest::Kind;
+
+/// How well the library answers by itself.
+#[derive(Clone, Copy)]
+pub enum LocalAnswer {
+    /// Its first page has most of the query, and is for the right version.
+    Good,
+    /// Learn may well do better.
+    Weak,
+}
+
+/// The library's sets that have pages in scope.
+pub fn library<'a>(call: &Call<'a>, scope: &Scope) -> Vec<ScopedSource<'a>> {
+    stored(call, Kind::Pages, scope)
+}
+
+/// The built-in guide, if it has topics in scope.
+pub fn guide<'a>(call: &Call<'a>, scope: &Scope) -> Vec<ScopedSource<'a>> {
+    stored(call, Kind::Guide, scope)
+}
+
+fn stored<'a>(call: &Call<'a>, kind: Kind, scope: &Scope) -> Vec<ScopedSource<'a>> {
+    let sets = call.library.pages().filter(|(set, _)| set.kind == kind);
+    let sources = sets.map(|(set, pages)| StoredPages { set, pages });
+    sources
+        .filter_map(|source| ScopedSource::new(source, scope))
+        .collect()
+}
+
+/// Learn's hits, if it may be asked and is needed. A failure is a note, since a search always falls back.
+pub fn learn<'a>(
+    call: &Call,
+    request: &Request,
+    answer: LocalAnswer,
+    upgrade: Option<&Upgrade>,
+    notes: &mut Vec<Note>,
+) -> Option<ScopedSource<'a>> {
+    let scope = &request.scope;
+    if !scope.is_on_learn() || !call.may_ask_learn {
+        return None;
+    }
+    let wait = match answer {
+        LocalAnswer::Good if is_covered(call, scope) => return None,
+        LocalAnswer::Good => SHORT_WAIT,
+        LocalAnswer::Weak => FULL_WAIT,
+    };
+    let Some(words) = wording::for_learn(call, request, upgrade) else {
+        notes.push(Note::LearnNotAsked);
+        return None;
+    };
+    if words.is_empty() {
+        return None;
+    }
+    if !words.eq_ignore_ascii_case(request.typed) {
+        notes.push(Note::LearnAskedFor(words.clone()));
+    }
+    match call
+        .learn
+        .search(&words, scope, &request.locale, request.top, wait)
+    {
+        Ok(hits) => ScopedSource::new(hits, scope),
+        Err(error) => {
+            notes.push(Note::LearnFailed(error.to_string()));
+            None
+        }
+    }
+}
+
+/// Whether, for each of the scope's repositories, a fresh set has its guides.
+fn is_covered(call: &Call, scope: &Scope) -> bool {
+    scope
+        .guides
+        .iter()
+        .all(|prefix| has_fresh_guides(call, prefix))
+}
+
+fn has_fresh_guides(call: &Call, prefix: &str) -> bool {
+    call.library.pages().any(|(set, pages)| {
+        // A set that starts below the prefix has only a part of what is under it.
+        set.kind == Kind::Pages
+            && call.is_fresh(set)
+            && prefix.starts_with(&urls::key(&set.base_url))
+            && pages
+                .pages_under(prefix)
+                .is_ok_and(|range| !range.is_empty())
+    })
+}

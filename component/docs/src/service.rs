@@ -1,0 +1,101 @@
+//! The tools as typed functions.
+
+use crate::call::Call;
+use crate::sources::learn::Learn;
+use crate::sources::library::{Library, View};
+use crate::target::Target;
+use crate::tools::samples::{self, Samples};
+use crate::tools::search::{self, Results};
+use crate::tools::{fetch, lookup};
+use interface::settings::DocsSettings;
+use interface::tools::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments};
+use mcp::auth::Caller;
+use mcp::platform::Platform;
+use mcp::tool::Failure;
+use std::rc::Rc;
+
+/// The documentation that a server offers, from all its sources.
+pub struct Documentation {
+    settings: DocsSettings,
+    platform: Rc<dyn Platform>,
+    library: Library,
+    learn: Learn,
+}
+
+impl Documentation {
+    /// Nothing is read or requested until a tool is called.
+    pub fn new(settings: DocsSettings, platform: Rc<dyn Platform>, library: Library) -> Self {
+        Self {
+            learn: Learn::new(&settings, platform.clone()),
+            settings,
+            platform,
+            library,
+        }
+    }
+
+    /// The tools, over the sets that this caller may read. `endpoint_version` is the default version
+    /// that the endpoint's URL set.
+    pub fn for_caller(&self, caller: &Caller, endpoint_version: Option<&str>) -> Tools<'_> {
+        let library = self.library.view(|set| {
+            let roles = self.settings.set_roles.get(&set.name);
+            roles.is_none_or(|roles| caller.has_any(roles))
+        });
+        Tools {
+            documentation: self,
+            library,
+            endpoint_version: endpoint_version.map(String::from),
+        }
+    }
+
+    pub(crate) fn is_online(&self) -> bool {
+        !self.settings.offline
+    }
+}
+
+/// The tools, for one caller.
+pub struct Tools<'a> {
+    documentation: &'a Documentation,
+    library: View<'a>,
+    endpoint_version: Option<String>,
+}
+
+impl<'a> Tools<'a> {
+    /// Finds the passages that answer a query.
+    pub fn search(&self, arguments: &SearchArguments) -> Result<Results, Failure> {
+        search::run(&self.call(arguments.version.as_deref())?, arguments)
+    }
+
+    /// Reads a page, or a part of one, as Markdown.
+    pub fn fetch(&self, arguments: &FetchArguments) -> Result<String, Failure> {
+        fetch::run(&self.call(arguments.version.as_deref())?, arguments)
+    }
+
+    /// Describes a type or a member, as Markdown.
+    pub fn lookup(&self, arguments: &LookupArguments) -> Result<String, Failure> {
+        lookup::run(&self.call(arguments.version.as_deref())?, arguments)
+    }
+
+    /// Finds whole blocks of code.
+    pub fn samples(&self, arguments: &SamplesArguments) -> Result<Samples, Failure> {
+        samples::run(&self.call(arguments.version.as_deref())?, arguments)
+    }
+
+    /// `version` is the call's own argument.
+    fn call(&self, version: Option<&str>) -> Result<Call<'a>, Failure> {
+        let documentation = self.documentation;
+        let target = Target::choose(
+            version,
+            self.endpoint_version.as_deref(),
+            documentation.settings.project.as_ref(),
+            self.library.newest_stable(),
+        )?;
+        Ok(Call {
+            settings: &documentation.settings,
+            library: self.library.clone(),
+            learn: &documentation.learn,
+            target,
+            may_ask_learn: documentation.is_online(),
+            now: documentation.platform.now().as_secs() as i64,
+        })
+    }
+}

@@ -1,0 +1,9 @@
+//! Handling of text that needs neither the library nor the network.
+
+pub mod address;
+pub mod document;
+pub mod filler;
+pub mod html;
+pub mod locale;
+pub mod paging;
+pub mod shorten;

@@ -1,0 +1,70 @@
+//! Between an API's ID and the URL of its reference page, whose last segment is called the slug.
+//!
+//! ```text
+//! System.Collections.Generic.List`1.#ctor  <->  system.collections.generic.list-1.-ctor
+//! ```
+
+use super::sets::Api;
+use crate::sources::library::View;
+use index::dotnet::doc_id;
+use index::dotnet::urls::{self, LEARN};
+use index::format::api::ApiKind;
+use index::format::manifest::Kind;
+use url::Url;
+
+const OWN_BASE: &str = "docs://api/";
+
+/// The URL to show for an API: on Learn, unless its set has a base URL of its own.
+pub fn url(api: &Api) -> String {
+    let id = api.head.id.as_str();
+    if !urls::is_public(&api.set.base_url) {
+        return format!("{}{}", api.set.base_url, slug(id));
+    }
+    match api.head.kind {
+        // An enum's values are on its own page.
+        ApiKind::EnumValue => doc_id::url(api.owner_id().unwrap_or(id)),
+        _ => doc_id::url(id),
+    }
+}
+
+/// Where the library's own page of any API can be fetched, whatever Learn would say.
+pub fn own_url(id: &str) -> String {
+    format!("{OWN_BASE}{}", slug(id))
+}
+
+/// An ID as the last segment of a URL.
+pub fn slug(id: &str) -> String {
+    let url = doc_id::url(id);
+    url.rsplit('/').next().unwrap_or_default().into()
+}
+
+/// The ID that a slug stands for, in lower case.
+pub fn id_of(slug: &str) -> String {
+    slug.replace(".-ctor", ".#ctor").replace('-', "`")
+}
+
+/// The slug in a URL, if it is that of an API's page.
+pub fn slug_in(url: &Url, library: &View) -> Option<String> {
+    let key = urls::key(url.as_str());
+    let api_sets = library.sets().filter(|set| set.kind == Kind::Api);
+    let set_bases = api_sets.map(|set| urls::key(&set.base_url));
+    let mut bases = set_bases.chain([format!("{LEARN}/dotnet/api/"), OWN_BASE.into()]);
+    let slug = bases.find_map(|base| key.strip_prefix(base.as_str()))?;
+    Some(slug.trim_end_matches('/').to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{id_of, slug};
+
+    #[test]
+    fn a_slug_leads_back_to_its_id_in_lower_case() {
+        for (id, written) in [
+            ("System.String", "system.string"),
+            ("A.List`1.#ctor", "a.list-1.-ctor"),
+        ] {
+            assert_eq!(slug(id), written);
+            assert_eq!(id_of(written), id.to_lowercase());
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Turns an argument's value into the text of a path, a query, a header or a form, in OpenAPI's styles.
+
+use crate::catalog::Parameter;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+/// All but the unreserved characters of RFC 3986.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+
+/// A name and its value, not yet escaped.
+pub type Pair = (String, String);
+
+/// A string as it is, and any other value as JSON.
+pub fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+pub fn escape(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// The items of a list. Anything else is one item, and an object's is `name,value,name,value`.
+pub fn items(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().map(text).collect(),
+        Value::Object(fields) => {
+            let mut parts = Vec::new();
+            for (name, value) in fields {
+                parts.push(name.clone());
+                parts.push(text(value));
+            }
+            vec![parts.join(",")]
+        }
+        _ => vec![text(value)],
+    }
+}
+
+/// The names and values that an argument adds to a query or a form.
+pub fn pairs(parameter: &Parameter, value: &Value) -> Vec<Pair> {
+    let name = &parameter.name;
+    if parameter.json {
+        return vec![(name.clone(), value.to_string())];
+    }
+    if parameter.deep
+        && let Value::Object(fields) = value
+    {
+        // Fields are spread only under the parameter's own name, so that they cannot pose as other parameters.
+        let spread = fields
+            .iter()
+            .map(|(field, value)| (format!("{name}[{field}]"), text(value)));
+        return spread.collect();
+    }
+    let items = items(value);
+    match &parameter.separator {
+        Some(separator) => vec![(name.clone(), items.join(separator))],
+        None => items.into_iter().map(|item| (name.clone(), item)).collect(),
+    }
+}
+
+/// Each pair as `name=value`, escaped, with `separator` between them.
+pub fn form(pairs: &[Pair], separator: &str) -> String {
+    let assignment = |(name, value): &Pair| format!("{}={}", escape(name), escape(value));
+    let assignments: Vec<_> = pairs.iter().map(assignment).collect();
+    assignments.join(separator)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::Place;
+    use serde_json::json;
+
+    #[test]
+    fn each_style_gives_its_own_query() {
+        let plain = Parameter::new(Place::Query, "p");
+        let piped = Parameter {
+            separator: Some("|".into()),
+            ..plain.clone()
+        };
+        let deep = Parameter {
+            deep: true,
+            ..plain.clone()
+        };
+        let as_json = Parameter {
+            json: true,
+            ..plain.clone()
+        };
+        let cases = [
+            (&plain, json!("a&b=c"), "p=a%26b%3Dc"),
+            (&plain, json!([1, true]), "p=1&p=true"),
+            (&plain, json!([]), ""),
+            (&plain, json!({ "a": 1 }), "p=a%2C1"),
+            (&piped, json!([1, 2]), "p=1%7C2"),
+            (&deep, json!({ "a": 1 }), "p%5Ba%5D=1"),
+            (&as_json, json!("a"), "p=%22a%22"),
+        ];
+        for (parameter, value, expected) in cases {
+            assert_eq!(form(&pairs(parameter, &value), "&"), expected, "{value}");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! An API's reply as a model may see it: redacted, visible and bounded.
+
+use super::rewrite::rewrite_json;
+use crate::catalog::Operation;
+use crate::platform::{Incoming, header};
+use crate::sanitise::remove_invisible;
+use http::StatusCode;
+
+/// How the media types of text end, apart from those under `text/`.
+const TEXT_ENDINGS: [&str; 4] = ["json", "xml", "yaml", "urlencoded"];
+
+pub fn describe(operation: &Operation, reply: &Incoming) -> String {
+    let mut text = if reply.body().is_empty() {
+        describe_empty(reply)
+    } else {
+        describe_body(reply, &operation.redact)
+    };
+    cut(&mut text, operation.max_reply_bytes);
+    text
+}
+
+/// What was created is often named only by its URL, the rest of which is an internal route.
+fn describe_empty(reply: &Incoming) -> String {
+    match header(reply, "location").rsplit_once('/') {
+        Some((_, id)) if reply.status() == StatusCode::CREATED => format!("Created: {id}"),
+        _ => String::new(),
+    }
+}
+
+fn describe_body(reply: &Incoming, redacted: &[String]) -> String {
+    let body = reply.body();
+    let size = body.len();
+    let content_type = header(reply, "content-type");
+    let media_type = content_type.split(';').next().unwrap_or_default().trim();
+    if !is_text(media_type) || body.contains(&0) {
+        return format!("[Binary reply: {media_type}, {size} bytes]");
+    }
+    let text = String::from_utf8_lossy(body);
+    match rewrite_json(&text, redacted, remove_invisible) {
+        Some(json) => json,
+        None if redacted.is_empty() => text.into_owned(),
+        None => {
+            format!("[{size} bytes of {media_type}, withheld because only JSON can be redacted]")
+        }
+    }
+}
+
+fn is_text(media_type: &str) -> bool {
+    media_type.is_empty()
+        || media_type.starts_with("text/")
+        || TEXT_ENDINGS.iter().any(|end| media_type.ends_with(end))
+}
+
+fn cut(text: &mut String, max_bytes: usize) {
+    let all = text.len();
+    if all <= max_bytes {
+        return;
+    }
+    let kept = text.floor_char_boundary(max_bytes);
+    text.truncate(kept);
+    *text += &format!(
+        "\n[Cut at {kept} of {all} bytes. Narrow the request, or ask for a smaller page.]"
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_text_that_could_be_redacted_is_shown() {
+        let cases = [
+            (
+                "application/json; charset=utf-8",
+                "{ \"pin\": 1 }",
+                r#"{"pin":"[redacted]"}"#,
+            ),
+            ("image/png", "abc", "[Binary reply: image/png, 3 bytes]"),
+            ("text/plain", "a\0", "[Binary reply: text/plain, 2 bytes]"),
+            (
+                "text/plain",
+                "pin",
+                "[3 bytes of text/plain, withheld because only JSON can be redacted]",
+            ),
+        ];
+        for (content_type, body, expected) in cases {
+            let reply = http::Response::builder().header("content-type", content_type);
+            let reply = reply.body(body.as_bytes().to_vec()).unwrap();
+            assert_eq!(describe_body(&reply, &["pin".into()]), expected);
+        }
+    }
+
+    #[test]
+    fn a_cut_falls_between_characters_and_is_named() {
+        let mut text = "año".to_owned();
+        cut(&mut text, 2);
+        assert!(text.starts_with("a\n[Cut at 1 of 4 bytes."), "{text}");
+    }
+}

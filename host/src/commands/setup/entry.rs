@@ -1,0 +1,188 @@
+//! The entry that tells a client how to reach this server: a URL, or a command to run.
+//!
+//! ```text
+//! { "type": "http", "url": "https://docs.example.com/mcp" }
+//! { "type": "stdio", "command": "dotnet-docs", "args": ["--stdio"] }
+//! ```
+
+use crate::cli::{Client, Setup};
+use crate::options::{Config, Options, web_url};
+use anyhow::Result;
+use interface::SERVER_NAME;
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// The entry, as an object of strings and lists of strings.
+pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<Value> {
+    let options = &config.options;
+    let mut arguments = vec!["--stdio".to_owned()];
+    if let Some(url) = &setup.url {
+        let url = web_url(url)?;
+        if !needs_bridge(setup.client, options) {
+            return Ok(url_entry(setup.client, url.as_str()));
+        }
+        arguments.push("--remote".into());
+        arguments.push(url.into());
+    } else if !setup.workspace {
+        arguments.extend(personal_arguments(config, config_file)?);
+    }
+    arguments.extend(trust_arguments(options, setup.workspace)?);
+
+    // Teammates share a workspace's file, and each has the program in another place.
+    let command = if setup.workspace {
+        SERVER_NAME.to_owned()
+    } else {
+        let program = std::env::current_exe()?;
+        dunce::simplified(&program).display().to_string()
+    };
+    Ok(command_entry(setup.client, &command, &arguments))
+}
+
+/// Claude Desktop's file takes only local servers, and only the bridge can hold a server to its signed
+/// catalog.
+fn needs_bridge(client: Client, options: &Options) -> bool {
+    client == Client::ClaudeDesktop || options.public_key.is_some()
+}
+
+fn url_entry(client: Client, url: &str) -> Value {
+    match client {
+        Client::Gemini => json!({ "httpUrl": url }),
+        Client::Cursor | Client::Codex => json!({ "url": url }),
+        _ => json!({ "type": "http", "url": url }),
+    }
+}
+
+fn command_entry(client: Client, command: &str, arguments: &[String]) -> Value {
+    match client {
+        Client::ClaudeCode | Client::Vscode | Client::VisualStudio => {
+            json!({ "type": "stdio", "command": command, "args": arguments })
+        }
+        _ => json!({ "command": command, "args": arguments }),
+    }
+}
+
+/// This user's own choices, spelt out, since a client starts the server with neither this shell's
+/// variables nor its folder.
+fn personal_arguments(config: &Config, config_file: Option<&Path>) -> Result<Vec<String>> {
+    let options = &config.options;
+    let mut arguments = Vec::new();
+    for (flag, path) in [
+        ("--config", config_file),
+        ("--data-dir", options.data_dir.as_deref()),
+        ("--project", options.project.as_deref()),
+    ] {
+        let Some(path) = path else { continue };
+        arguments.push(flag.to_owned());
+        arguments.push(absolute(path)?);
+    }
+    if let Some(url) = &options.learn_url {
+        arguments.push("--learn-url".into());
+        arguments.push(url.clone());
+    }
+    if config.settings.docs.offline {
+        arguments.push("--offline".into());
+    }
+    Ok(arguments)
+}
+
+/// The files that say what to trust. In a workspace their paths stay as typed, so that they can be
+/// relative to the repository.
+fn trust_arguments(options: &Options, is_workspace: bool) -> Result<Vec<String>> {
+    let mut arguments = Vec::new();
+    for (flag, path) in [
+        ("--catalog", &options.catalog),
+        ("--public-key", &options.public_key),
+        ("--ca-file", &options.ca_file),
+    ] {
+        let Some(path) = path else { continue };
+        arguments.push(flag.to_owned());
+        if is_workspace {
+            arguments.push(path.display().to_string());
+        } else {
+            arguments.push(absolute(path)?);
+        }
+    }
+    Ok(arguments)
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    Ok(std::path::absolute(path)?.display().to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const URL: &str = "https://docs.example/mcp";
+
+    fn entry(config: &Config, client: Client, workspace: bool, url: Option<&str>) -> Value {
+        let setup = Setup {
+            client,
+            workspace,
+            url: url.map(String::from),
+            print: false,
+            rule: false,
+        };
+        build(config, None, &setup).unwrap()
+    }
+
+    #[test]
+    fn each_client_gets_its_own_shape() {
+        let cases = [
+            (Client::Gemini, Some(URL), json!({ "httpUrl": URL })),
+            (Client::Codex, Some(URL), json!({ "url": URL })),
+            (
+                Client::Vscode,
+                Some(URL),
+                json!({ "type": "http", "url": URL }),
+            ),
+            (
+                Client::Cursor,
+                None,
+                json!({ "command": "dotnet-docs", "args": ["--stdio"] }),
+            ),
+            (
+                Client::ClaudeCode,
+                None,
+                json!({ "type": "stdio", "command": "dotnet-docs", "args": ["--stdio"] }),
+            ),
+        ];
+        for (client, url, expected) in cases {
+            assert_eq!(
+                entry(&Config::default(), client, true, url),
+                expected,
+                "{client:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn claude_desktop_and_signed_catalogs_go_through_the_bridge() {
+        let mut config = Config::default();
+        let desktop = entry(&config, Client::ClaudeDesktop, false, Some(URL));
+        assert_eq!(desktop["args"], json!(["--stdio", "--remote", URL]));
+
+        config.options.public_key = Some("key.pub".into());
+        let signed = entry(&config, Client::Cursor, true, Some(URL));
+        let expected = json!(["--stdio", "--remote", URL, "--public-key", "key.pub"]);
+        assert_eq!(signed["args"], expected);
+    }
+
+    #[test]
+    fn personal_choices_stay_out_of_a_workspace() {
+        let mut config = Config::default();
+        config.options.data_dir = Some("data".into());
+        config.settings.docs.offline = true;
+        let data = absolute(Path::new("data")).unwrap();
+        let cases = [
+            (true, json!(["--stdio"])),
+            (false, json!(["--stdio", "--data-dir", data, "--offline"])),
+        ];
+        for (workspace, expected) in cases {
+            assert_eq!(
+                entry(&config, Client::Cursor, workspace, None)["args"],
+                expected
+            );
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Reads files of bounded size, and writes them so that no reader sees half of one.
+
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+/// The largest configuration, catalog, OpenAPI document or project file that is read.
+pub const MAX_INPUT: usize = 64 << 20;
+
+/// A file's text, with no byte order mark and with `\n` for every line ending.
+pub fn read_text(path: &Path) -> Result<String> {
+    // One byte more than the limit shows that the file is over it.
+    let bytes = read_at_most(path, MAX_INPUT as u64 + 1)
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        bytes.len() <= MAX_INPUT,
+        "{} is larger than {} MiB",
+        path.display(),
+        MAX_INPUT >> 20
+    );
+    indexer::decode(&bytes)
+        .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+}
+
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// When a file was last changed; `None` if it is absent or the system cannot say.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A link stays a link, and the file keeps its permissions.
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = target.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(&target).map_err(|failure| failure.error)?;
+    Ok(())
+}

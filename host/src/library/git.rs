@@ -1,0 +1,107 @@
+//! Runs git, to get one commit of a repository with as few of its bytes as will do.
+
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+/// What a checkout leaves out: most of these repositories' bytes are pictures and sample binaries.
+const UNWANTED_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "bmp", "mp4", "pdf", "zip", "dll", "exe",
+    "nupkg", "woff", "woff2", "ttf", "eot", "map", "min.js", "min.css", "vsdx", "pptx", "psd",
+    "mdf",
+];
+/// Windows gets paths of any length, links are checked out as plain files, and line endings are kept.
+const SETTINGS: [&str; 3] = [
+    "core.longpaths=true",
+    "core.symlinks=false",
+    "core.autocrlf=false",
+];
+/// A git hook sets these, and they would turn our commands on the user's own repository.
+const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+const LOCK_FILES: [&str; 5] = [
+    "index.lock",
+    "shallow.lock",
+    "config.lock",
+    "HEAD.lock",
+    "info/sparse-checkout.lock",
+];
+
+/// The commit that a folder has checked out.
+pub struct Commit {
+    /// Its full hash.
+    pub id: String,
+    /// When it was made, in seconds since 1970.
+    pub date: i64,
+}
+
+/// The commit of a checkout; `None` if the folder is not the root of one.
+pub fn head(folder: &Path) -> Option<Commit> {
+    if !folder.join(".git").exists() {
+        return None;
+    }
+    let arguments = ["-1", "--no-show-signature", "--format=%H %ct"];
+    let line = run(folder, "log", &arguments).ok()?;
+    let (id, date) = line.split_once(' ')?;
+    Some(Commit {
+        id: id.into(),
+        date: date.parse().ok()?,
+    })
+}
+
+/// Makes `folder` a checkout of `revision`, with no history. The caller must hold the sync lock.
+pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> {
+    // Under the sync lock, git's own can only be left from a run that was killed.
+    for lock in LOCK_FILES {
+        let _ = std::fs::remove_file(folder.join(".git").join(lock));
+    }
+    run(folder, "init", &["--quiet"])?;
+    run(folder, "config", &["--", "remote.origin.url", repository])?;
+    leave_out_unwanted(folder)?;
+    let fetch = [
+        "--quiet",
+        "--depth=1",
+        "--filter=blob:none",
+        "--no-tags",
+        "--",
+        "origin",
+        revision,
+    ];
+    run(folder, "fetch", &fetch)?;
+    let checkout = ["--quiet", "--force", "--detach", "FETCH_HEAD"];
+    run(folder, "checkout", &checkout)?;
+    Ok(())
+}
+
+fn leave_out_unwanted(folder: &Path) -> Result<()> {
+    let exclusions: Vec<_> = UNWANTED_EXTENSIONS
+        .iter()
+        .map(|extension| format!("!*.{extension}"))
+        .collect();
+    let mut arguments = vec!["set", "--no-cone", "*"];
+    arguments.extend(exclusions.iter().map(String::as_str));
+    run(folder, "sparse-checkout", &arguments)?;
+    Ok(())
+}
+
+/// Runs a git command that may ask no questions, and returns what it printed.
+fn run(folder: &Path, command: &str, arguments: &[&str]) -> Result<String> {
+    let mut git = Command::new("git");
+    git.current_dir(folder);
+    for setting in SETTINGS {
+        git.args(["-c", setting]);
+    }
+    for variable in LOCATION_VARIABLES {
+        git.env_remove(variable);
+    }
+    git.env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+    git.arg(command).args(arguments);
+    let output = git
+        .output()
+        .context("cannot run git; install it, or add a pack with `index add`")?;
+    ensure!(
+        output.status.success(),
+        "git {command} failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+}

@@ -1,0 +1,205 @@
+//! The library as one process sees it, kept up to date as the manifest and the project change.
+//!
+//! Each call asks for a [`Snapshot`]. While nothing changes it gets the same one, at the cost of a look at
+//! the manifest's time and size. After an `index add` in another process it gets a new one, and calls that
+//! are running finish with the old.
+
+use super::manifest::Stored;
+use super::mapped::MappedSet;
+use super::store::Store;
+use crate::options::Config;
+use crate::usage::Usage;
+use crate::util::lock;
+use anyhow::{Result, ensure};
+use index::dotnet::urls::LEARN;
+use index::format::manifest::{Fault, Kind, Set};
+use interface::settings::{OwnNames, Project, Settings};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+/// All that an instance is told. It never changes; a new one replaces it.
+pub struct Snapshot {
+    /// The component's settings, as JSON.
+    pub settings: String,
+    /// The guide, then the library's sets, then the project's packages.
+    pub sets: Vec<Arc<MappedSet>>,
+}
+
+/// Hands out the current [`Snapshot`].
+pub struct LiveLibrary {
+    store: Store,
+    /// The folder of the project that answers should fit.
+    project: Option<PathBuf>,
+    /// If callers are strangers, the only private sets that they may see.
+    only_private: Option<Vec<String>>,
+    state: Mutex<State>,
+}
+
+struct State {
+    settings: Settings,
+    packages: Vec<Arc<MappedSet>>,
+    latest: Option<Latest>,
+}
+
+/// The last snapshot that was made, and the manifest that it was made from, if there was one.
+struct Latest {
+    stamp: Option<Stamp>,
+    snapshot: Arc<Snapshot>,
+}
+
+/// What tells one edition of the manifest from another without reading it.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    modified: SystemTime,
+    len: u64,
+}
+
+impl LiveLibrary {
+    /// `is_open` says that anyone may read what is served, so that private sets must be named.
+    pub fn new(config: &Config, project: Option<PathBuf>, is_open: bool) -> Result<Arc<Self>> {
+        Self::check_set_names(config)?;
+        let state = State {
+            settings: config.settings.clone(),
+            packages: Vec::new(),
+            latest: None,
+        };
+        Ok(Arc::new(Self {
+            store: Store::new(&config.data_dir),
+            project,
+            only_private: is_open.then(|| config.include_sets.clone()),
+            state: Mutex::new(state),
+        }))
+    }
+
+    /// Checks that the library has every set that the configuration names.
+    pub fn check_set_names(config: &Config) -> Result<()> {
+        let store = Store::new(&config.data_dir);
+        for name in &config.include_sets {
+            ensure!(
+                store.find(name)?.is_some(),
+                Usage(format!("--include-set {name}: the library has no such set"))
+            );
+        }
+        // A mistyped name would leave the real set open to every caller.
+        for name in config.settings.docs.set_roles.keys() {
+            ensure!(
+                store.find(name)?.is_some(),
+                Usage(format!(
+                    "`set_roles` names `{name}`, and the library has no such set; see `index list`"
+                ))
+            );
+        }
+        Ok(())
+    }
+
+    /// Replaces what later snapshots say of the project and its packages.
+    pub fn set_project(&self, project: Option<Project>, packages: Vec<Arc<MappedSet>>) {
+        let mut state = lock(&self.state);
+        state.settings.docs.project = project;
+        state.packages = packages;
+        state.latest = None;
+    }
+
+    /// Replaces the names that are kept from Learn. Instances are kept unless the names have changed.
+    pub fn set_own_names(&self, names: OwnNames) {
+        let mut state = lock(&self.state);
+        if state.settings.docs.own_names != names {
+            state.settings.docs.own_names = names;
+            state.latest = None;
+        }
+    }
+
+    /// The library as it is at this moment. It is the same `Arc` for as long as nothing changes.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        let mut stamp = self.stamp();
+        let mut state = lock(&self.state);
+        loop {
+            if let Some(latest) = &state.latest
+                && latest.stamp == stamp
+            {
+                return latest.snapshot.clone();
+            }
+            let snapshot = Arc::new(self.load(&state));
+            state.latest = Some(Latest { stamp, snapshot });
+            // If a writer deleted files meanwhile, the manifest has changed and is read again.
+            stamp = self.stamp();
+        }
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let file = self.store.manifest_path().metadata().ok()?;
+        Some(Stamp {
+            modified: file.modified().ok()?,
+            len: file.len(),
+        })
+    }
+
+    fn may_see(&self, stored: &Stored) -> bool {
+        let is_for_project = match (&stored.project, &self.project) {
+            (None, _) => true,
+            (Some(tied_to), Some(own)) => own.starts_with(tied_to),
+            (Some(_), None) => false,
+        };
+        match &self.only_private {
+            None => is_for_project,
+            Some(names) if names.contains(&stored.set.name) => true,
+            Some(_) => is_for_project && !stored.set.private,
+        }
+    }
+
+    fn load(&self, state: &State) -> Snapshot {
+        let mut sets = vec![Arc::new(guide())];
+        match self.store.sets() {
+            Ok(listed) => {
+                for stored in listed {
+                    if self.may_see(&stored) {
+                        sets.push(self.reuse_or_open(state, stored));
+                    }
+                }
+            }
+            Err(_) => sets.push(Arc::new(unreadable_library())),
+        }
+        for package in &state.packages {
+            if self.may_see(&package.stored) {
+                sets.push(package.clone());
+            }
+        }
+        Snapshot {
+            settings: serde_json::json!(state.settings).to_string(),
+            sets,
+        }
+    }
+
+    /// A set that has not changed keeps its map, and so is not checksummed again.
+    fn reuse_or_open(&self, state: &State, stored: Stored) -> Arc<MappedSet> {
+        if let Some(latest) = &state.latest {
+            let sets = &latest.snapshot.sets;
+            if let Some(same) = sets.iter().find(|mapped| mapped.stored == stored) {
+                return same.clone();
+            }
+        }
+        Arc::new(MappedSet::open(&self.store, stored))
+    }
+}
+
+fn guide() -> MappedSet {
+    MappedSet::without_file(Set {
+        name: "guide".into(),
+        kind: Kind::Guide,
+        base_url: format!("{LEARN}/"),
+        ..Set::default()
+    })
+}
+
+/// Stands for the sets of a manifest that cannot be read. Replies carry its fault, so that names no path.
+fn unreadable_library() -> MappedSet {
+    MappedSet::without_file(Set {
+        name: "library".into(),
+        base_url: format!("{LEARN}/"),
+        // The manifest may list private sets.
+        private: true,
+        fault: Some(Fault::ManifestUnreadable),
+        ..Set::default()
+    })
+}

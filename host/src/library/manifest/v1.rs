@@ -1,0 +1,38 @@
+//! Format 1 of the library's manifest.
+//!
+//! Frozen: released programs read and write these fields, in libraries and in packs. A change that they
+//! would misread needs a new version, in a module beside this one.
+
+use index::format::manifest::Set;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// The whole of `library.json`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The version of the format.
+    pub format: u32,
+    /// The sets, in the order of their names.
+    pub sets: Vec<Stored>,
+}
+
+/// A set as the manifest lists it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stored {
+    /// The part that the component is told.
+    #[serde(flatten)]
+    pub set: Set,
+    /// The name of its index file.
+    pub file: String,
+    /// That file's length.
+    pub bytes: u64,
+    /// That file's checksum.
+    pub crc32: u32,
+    /// The folder, file or repository that it was made from.
+    pub source: String,
+    /// Changes when the source does: a commit, or a pack's version.
+    pub revision: String,
+    /// The folder of the only project that may see it.
+    pub project: Option<PathBuf>,
+}

@@ -1,0 +1,21 @@
+//! Understands an OpenAPI document: its references, its marks, and an operation's arguments and replies.
+//!
+//! The fuzzer includes this folder by path, so of the host it uses only `files`.
+
+mod arguments;
+mod body;
+mod document;
+mod endpoint;
+pub mod json;
+mod keywords;
+pub mod marks;
+mod page_size;
+mod parameters;
+pub mod replies;
+mod schema;
+
+pub use arguments::Arguments;
+pub use document::Document;
+pub use endpoint::{Endpoint, Obstacle};
+pub use parameters::arguments_of;
+pub use replies::ReplyFields;

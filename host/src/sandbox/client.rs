@@ -1,0 +1,113 @@
+//! Sends the requests that the policy has allowed, and checks addresses at the moment of connecting.
+
+use super::address::is_public;
+use super::policy::{Policy, Purpose};
+use super::reply::{Failure, Outcome, Reply};
+use crate::web::{self, Route};
+use http::HeaderMap;
+use http::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use mcp::platform::MAX_REPLY;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+/// Made on first use, since reading the system's certificates would slow every start.
+type LazyClient = OnceLock<Result<reqwest::Client, Failure>>;
+
+/// A pool of connections for each [`Route`].
+pub struct Client {
+    policy: Arc<Policy>,
+    ca_file: Option<PathBuf>,
+    proxied: LazyClient,
+    direct: LazyClient,
+}
+
+impl Client {
+    /// `ca_file` holds certificates to trust beside the system's.
+    pub fn new(policy: Arc<Policy>, ca_file: Option<PathBuf>) -> Self {
+        Self {
+            policy,
+            ca_file,
+            proxied: OnceLock::new(),
+            direct: OnceLock::new(),
+        }
+    }
+
+    /// Sends a request, and reads the whole reply.
+    pub async fn send(&self, request: reqwest::Request, purpose: Purpose) -> Outcome {
+        let route = match purpose {
+            Purpose::Documentation => Route::SystemProxy,
+            Purpose::Keys | Purpose::Api => Route::to(request.url()),
+        };
+        if route == Route::SystemProxy {
+            web::check_proxy(request.url()).map_err(|error| Failure::Other(error.to_string()))?;
+        }
+        let client = self.for_route(route)?;
+        let response = client.execute(request).await.map_err(failure)?;
+        let status = response.status();
+        let headers = headers_for_guest(response.headers());
+        let body = web::body_within(response, MAX_REPLY).await;
+        let body = body.map_err(failure)?.ok_or(Failure::TooLarge)?;
+        Ok(Reply {
+            status,
+            headers,
+            body: body.into(),
+        })
+    }
+
+    fn for_route(&self, route: Route) -> Result<&reqwest::Client, Failure> {
+        let lazy = match route {
+            Route::SystemProxy => &self.proxied,
+            Route::Direct => &self.direct,
+        };
+        let built = lazy.get_or_init(|| self.build(route));
+        built.as_ref().map_err(Failure::clone)
+    }
+
+    fn build(&self, route: Route) -> Result<reqwest::Client, Failure> {
+        let builder = web::builder(self.ca_file.as_deref(), route)
+            .map_err(|error| Failure::Other(format!("{error:#}")))?;
+        let resolver = GuardedResolver(self.policy.clone());
+        builder.dns_resolver(resolver).build().map_err(failure)
+    }
+}
+
+/// Cookies and the like are no business of a guest's.
+fn headers_for_guest(all: &HeaderMap) -> HeaderMap {
+    let mut kept = HeaderMap::new();
+    for name in [CONTENT_TYPE, LOCATION, RETRY_AFTER] {
+        if let Some(value) = all.get(&name) {
+            kept.insert(name, value.clone());
+        }
+    }
+    kept
+}
+
+fn failure(error: reqwest::Error) -> Failure {
+    if error.is_timeout() {
+        return Failure::Timeout;
+    }
+    // Only the cause is passed on, since the URL may be an internal route.
+    let error = anyhow::Error::new(error.without_url());
+    Failure::Other(format!("the connection failed ({})", error.root_cause()))
+}
+
+/// Leaves out the private addresses of a name that must have a public one.
+struct GuardedResolver(Arc<Policy>);
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let must_be_public = self.0.requires_public_address(name.as_str());
+        Box::pin(async move {
+            let addresses = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let allowed: Vec<_> = addresses
+                .filter(|address| !must_be_public || is_public(address.ip()))
+                .collect();
+            if allowed.is_empty() {
+                Err(Failure::PrivateAddress.into())
+            } else {
+                Ok(Box::new(allowed.into_iter()) as Addrs)
+            }
+        })
+    }
+}
