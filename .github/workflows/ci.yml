@@ -15,6 +15,8 @@ concurrency:
 env:
   CARGO_INCREMENTAL: "0"
   CARGO_TERM_COLOR: always
+  # A build whose download of the sentence model fails only warns, and its tests would be skipped.
+  REQUIRE_MODEL: "1"
   RUSTUP_TOOLCHAIN: "1.95"
 
 jobs:

@@ -42,7 +42,11 @@ jobs:
           persist-credentials: false
       - name: Install Rust
         run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --no-self-update --profile minimal -t wasm32-unknown-unknown
+      # It downloads the sentence model with curl, which every runner and the container have.
       - run: cargo build --locked --release --target "$TARGET" -p dotnet-docs -p eval
+      # A build whose download fails only warns.
+      - name: Require the sentence model
+        run: '"target/$TARGET/release/dotnet-docs" export --model always --offline --data-dir target/empty -o target/model-check.wasm'
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}

@@ -1,5 +1,6 @@
 //! The WASI shell around the inner crates: it turns exports into their calls, and their needs into imports.
 #![cfg(target_arch = "wasm32")]
+#![allow(missing_docs, reason = "wit-bindgen writes public items without docs")]
 
 // Exports.
 mod command_line;

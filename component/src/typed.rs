@@ -130,7 +130,7 @@ fn sample(sample: docs::Sample) -> Sample {
 }
 
 fn sentences(notes: &[docs::Note]) -> Vec<String> {
-    notes.iter().map(ToString::to_string).collect()
+    notes.iter().map(|note| visible(note.to_string())).collect()
 }
 
 /// This text may reach a terminal, where a page's control characters would act.

@@ -15,6 +15,10 @@ use std::sync::LazyLock;
 
 const LINK_KEYS: [&str; 5] = ["url", "contentUrl", "link", "uri", "href"];
 
+/// A URL in text.
+pub static LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?:https?|docs)://[^\s<>"'`)\]]+"#).expect("it is valid"));
+
 /// One search result.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Found {
@@ -35,11 +39,16 @@ pub struct Answer {
     pub error: Option<String>,
     /// The size of the text or of the structured content, whichever is larger.
     pub bytes: usize,
+    /// The size of the text, which is what a model sees.
+    pub text_bytes: usize,
     /// How long the call took.
     pub millis: f64,
     /// The text of every block.
     #[serde(skip)]
     pub text: String,
+    /// The `notes` of the structured content, which tell them from a page's text.
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 impl Answer {
@@ -73,22 +82,31 @@ impl Answer {
                 results.extend(results_in_text(text));
             }
         }
+        let notes = result["structuredContent"]["notes"].clone();
         Self {
             results,
             error,
             bytes,
+            text_bytes: text.len(),
             millis,
             text,
+            notes: serde_json::from_value(notes).unwrap_or_default(),
         }
     }
+}
+
+/// The link of a JSON object that is a result.
+pub fn link_of(value: &Value) -> Option<&str> {
+    let mut links = LINK_KEYS.into_iter().filter_map(|key| value[key].as_str());
+    links.find(|url| !url.is_empty())
 }
 
 /// Each outermost object that has a link is a result.
 fn collect_objects(value: &Value, results: &mut Vec<Found>) {
     let field = |key: &str| value[key].as_str().unwrap_or_default().to_owned();
-    if let Some(url) = LINK_KEYS.into_iter().map(field).find(|url| !url.is_empty()) {
+    if let Some(url) = link_of(value) {
         results.push(Found {
-            url,
+            url: url.into(),
             title: field("title"),
             source: field("source"),
         });
@@ -110,8 +128,6 @@ fn collect_objects(value: &Value, results: &mut Vec<Found>) {
 }
 
 fn results_in_text(text: &str) -> Vec<Found> {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?:https?|docs)://[^\s<>"'`)\]]+"#).expect("it is valid"));
     let mut results = Vec::new();
     if let Ok(value) = serde_json::from_str::<Value>(text) {
         collect_objects(&value, &mut results);

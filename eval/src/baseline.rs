@@ -1,4 +1,4 @@
-//! Compares a run's nDCG, query by query, with an earlier one's.
+//! Compares a run's measures, query by query, with an earlier one's.
 //!
 //! A few queries that move prove nothing, so a fall is a regression only if chance would rarely cause it:
 //!
@@ -11,15 +11,40 @@ use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// nDCG by query id.
+/// Values by [`Measure::key`]. A file need not have every measure.
 pub type Baseline = BTreeMap<String, f64>;
+
+/// What a baseline keeps of a query.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// Its nDCG.
+    Ndcg,
+    /// 1 if its reply held the answer, and else 0.
+    Answered,
+    /// The size of its reply's text.
+    Bytes,
+}
+
+impl Measure {
+    /// An id has no spaces, so one query's key is never another's.
+    pub fn key(self, id: &str) -> String {
+        match self {
+            Self::Ndcg => id.to_owned(),
+            Self::Answered => format!("{id} answered"),
+            Self::Bytes => format!("{id} bytes"),
+        }
+    }
+}
+
+/// One measure of a run, by query id.
+pub type ByQuery = BTreeMap<String, f64>;
 
 const SIGNIFICANCE: f64 = 0.05;
 const TRIALS: u32 = 10_000;
 /// Sums that differ by less than this differ only in rounding.
 const TOLERANCE: f64 = 1e-9;
 
-/// A query whose nDCG is not what it was.
+/// A query whose measure is not what it was.
 #[derive(Debug)]
 pub struct Change {
     /// The query's id.
@@ -52,6 +77,9 @@ impl Serialize for Change {
 /// How a run differs from its baseline.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
+    /// What is compared.
+    #[serde(skip)]
+    pub measure: Measure,
     /// The worst change comes first.
     pub changed: Vec<Change>,
     /// How many queries are in both.
@@ -64,11 +92,11 @@ pub struct Comparison {
 
 impl Comparison {
     /// Compares the queries that both have.
-    pub fn new(baseline: &Baseline, run: &Baseline) -> Self {
+    pub fn new(measure: Measure, baseline: &Baseline, run: &ByQuery) -> Self {
         let mut compared: usize = 0;
         let mut changed = Vec::new();
         for (id, &new) in run {
-            let Some(&old) = baseline.get(id) else {
+            let Some(&old) = baseline.get(&measure.key(id)) else {
                 continue;
             };
             compared += 1;
@@ -87,6 +115,7 @@ impl Comparison {
             .fold(0.0, |sum, change| sum + change.new - change.old);
         let p_value = p_value(&changed, total);
         Self {
+            measure,
             changed,
             compared,
             mean_change: total / compared.max(1) as f64,
@@ -94,9 +123,9 @@ impl Comparison {
         }
     }
 
-    /// Whether the run is worse by more than chance.
+    /// Whether the run is worse by more than chance. Size has a limit of its own, and is only reported.
     pub fn is_regression(&self) -> bool {
-        self.mean_change < 0.0 && self.p_value < SIGNIFICANCE
+        self.measure != Measure::Bytes && self.mean_change < 0.0 && self.p_value < SIGNIFICANCE
     }
 }
 
@@ -125,16 +154,27 @@ fn p_value(changed: &[Change], observed: f64) -> f64 {
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self {
+            measure,
             changed,
             compared,
             mean_change,
             p_value,
         } = self;
+        let name = match measure {
+            Measure::Ndcg => "nDCG",
+            Measure::Answered => "answered",
+            Measure::Bytes => {
+                return write!(
+                    out,
+                    "Against the baseline: mean reply size {mean_change:+.0} bytes, over {compared} queries."
+                );
+            }
+        };
         let worse = changed.iter().filter(|change| change.is_worse()).count();
         let better = changed.len() - worse;
         write!(
             out,
-            "Against the baseline: nDCG {mean_change:+.3} (p = {p_value:.3}); of {compared} queries, {better} better and {worse} worse."
+            "Against the baseline: {name} {mean_change:+.3} (p = {p_value:.3}); of {compared} queries, {better} better and {worse} worse."
         )
     }
 }
@@ -156,15 +196,22 @@ mod tests {
         for (before, after, expected) in
             [(0, 0, false), (0, 2, false), (0, 12, true), (12, 0, false)]
         {
-            let comparison = Comparison::new(&scores(before), &scores(after));
+            let comparison = Comparison::new(Measure::Ndcg, &scores(before), &scores(after));
             assert_eq!(comparison.is_regression(), expected, "{comparison}");
         }
     }
 
     #[test]
+    fn a_baseline_of_ndcg_alone_says_nothing_of_answers() {
+        let comparison = Comparison::new(Measure::Answered, &scores(0), &scores(30));
+        assert_eq!(comparison.compared, 0);
+        assert!(!comparison.is_regression());
+    }
+
+    #[test]
     fn only_shared_queries_count_and_a_change_is_stored_as_an_array() {
         let baseline = Baseline::from([("q0".into(), 1.0), ("gone".into(), 1.0)]);
-        let comparison = Comparison::new(&baseline, &scores(1));
+        let comparison = Comparison::new(Measure::Ndcg, &baseline, &scores(1));
         assert_eq!(
             serde_json::to_string(&comparison).unwrap(),
             r#"{"changed":[["q0",1.0,0.5]],"compared":1,"mean_change":-0.5,"p_value":1.0}"#

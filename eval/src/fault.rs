@@ -30,6 +30,10 @@ pub enum Check {
     Privacy,
     /// The mean scores reach their minimums.
     Relevance,
+    /// Enough replies hold their answer.
+    Answered,
+    /// No reply is too long.
+    Size,
     /// Each query marked must-pass is answered as judged.
     MustPass,
     /// The run is no worse than its baseline.
@@ -51,6 +55,8 @@ impl Check {
             Self::Lookups => "lookups",
             Self::Privacy => "privacy",
             Self::Relevance => "relevance",
+            Self::Answered => "answered",
+            Self::Size => "size",
             Self::MustPass => "must-pass",
             Self::Regression => "regression",
         }

@@ -1,6 +1,6 @@
 //! The checks of a run's scores: their minimums, and the queries that must pass.
 
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, ByQuery, Measure};
 use crate::fault::{Check, Fault};
 use crate::judge::Asked;
 use crate::measures::mean;
@@ -9,20 +9,37 @@ use crate::options::Options;
 /// A baseline keeps four decimal places.
 const PRECISION: f64 = 1e4;
 
-/// The nDCG of each query that has scores.
-pub fn ndcg_by_query(asked: &[Asked]) -> Baseline {
-    let mut by_query = Baseline::new();
-    for asked in asked {
-        if let Some(scores) = asked.scores {
-            let rounded = (scores.ndcg * PRECISION).round() / PRECISION;
+/// A measure of each query that has it.
+pub fn by_query(judged: &[Asked], measure: Measure) -> ByQuery {
+    let mut by_query = ByQuery::new();
+    for asked in judged {
+        let value = match measure {
+            Measure::Ndcg => asked.scores.map(|scores| scores.ndcg),
+            Measure::Answered => asked.answered.map(f64::from),
+            Measure::Bytes => Some(asked.answer.text_bytes as f64),
+        };
+        if let Some(value) = value {
+            let rounded = (value * PRECISION).round() / PRECISION;
             by_query.insert(asked.query.id.clone(), rounded);
         }
     }
     by_query
 }
 
+/// Every measure of the judged queries.
+pub fn to_baseline(judged: &[Asked]) -> Baseline {
+    let mut baseline = Baseline::new();
+    for measure in [Measure::Ndcg, Measure::Answered, Measure::Bytes] {
+        for (id, value) in by_query(judged, measure) {
+            baseline.insert(measure.key(&id), value);
+        }
+    }
+    baseline
+}
+
 /// A fault for each mean that is under its minimum.
-pub fn check_minimums(asked: &[Asked], ndcg: &Baseline, options: &Options) -> Vec<Fault> {
+pub fn check_minimums(asked: &[Asked], options: &Options) -> Vec<Fault> {
+    let ndcg = by_query(asked, Measure::Ndcg);
     let successes = asked
         .iter()
         .filter_map(|asked| asked.scores)
@@ -38,6 +55,14 @@ pub fn check_minimums(asked: &[Asked], ndcg: &Baseline, options: &Options) -> Ve
             let detail = format!("{name}@{} is {value:.3}, under {least}", options.k);
             faults.push(Fault::of_run(Check::Relevance, detail));
         }
+    }
+    if let Some(least) = options.min_answered
+        && let Some(share) = mean(by_query(asked, Measure::Answered).into_values())
+        && share < least
+    {
+        let detail =
+            format!("the share of replies that hold the answer is {share:.3}, under {least}");
+        faults.push(Fault::of_run(Check::Answered, detail));
     }
     faults
 }

@@ -53,6 +53,8 @@ pub struct Asked {
     pub out_of_scope: Vec<String>,
     /// Absent unless the query has judged pages.
     pub scores: Option<Scores>,
+    /// Whether the reply holds the answer. Absent unless the query has an `answer`.
+    pub answered: Option<bool>,
     /// What is wrong with the answer.
     pub faults: Vec<Fault>,
     /// The command that asks this query alone.
@@ -89,6 +91,16 @@ impl Asked {
         }
         for detail in details {
             self.fault(Check::Scope, detail);
+        }
+    }
+
+    fn check_size(&mut self, most: usize) {
+        let bytes = self.answer.text_bytes;
+        if bytes > most {
+            self.fault(
+                Check::Size,
+                format!("the reply has {bytes} bytes, over {most}"),
+            );
         }
     }
 
@@ -138,11 +150,22 @@ pub struct Subject {
 impl Subject {
     /// Asks and judges each query in turn.
     pub fn ask_all(&mut self, plan: &Plan, queries: &[Query]) -> Result<Vec<Asked>> {
+        self.ask_prepared(plan, queries, |_| Ok(()))
+    }
+
+    /// The same, with a step before each call that is not timed.
+    pub fn ask_prepared(
+        &mut self,
+        plan: &Plan,
+        queries: &[Query],
+        mut prepare: impl FnMut(&Query) -> Result<()>,
+    ) -> Result<Vec<Asked>> {
         let listing = self.client.request("tools/list", json!({}))?;
         let takes_top = takes_top(&listing, plan.options)?;
         plan.progress.inc_length(queries.len() as u64);
         let mut asked = Vec::new();
         for query in queries {
+            prepare(query)?;
             let arguments = arguments(query, plan.options, takes_top);
             let answer = self
                 .client
@@ -161,16 +184,23 @@ impl Subject {
         let scores = query
             .is_on_topic()
             .then(|| measures::scores(query, &pages, options.k.into()));
+        let answered = query
+            .has_answer()
+            .then(|| measures::is_answered(query, &answer));
         let mut asked = Asked {
             pass: self.name.into(),
             query: query.clone(),
             answer,
             pages,
             scores,
+            answered,
             command: plan.command_for(query),
             ..Asked::default()
         };
         asked.check_scope(&options.scope_prefix);
+        if let Some(most) = options.max_reply_bytes {
+            asked.check_size(most);
+        }
         if let Some(error) = &asked.answer.error {
             let detail = format!("the call failed: {error:.200}");
             asked.fault(Check::Errors, detail);
@@ -183,9 +213,10 @@ impl Subject {
     }
 }
 
-/// Checks that the tool and its argument exist, and says whether it takes `top`.
+/// Checks that the tool and its arguments exist, and says whether it takes `top`.
 fn takes_top(listing: &Value, options: &Options) -> Result<bool> {
-    let Options { tool, argument, .. } = options;
+    let tool = &options.tool;
+    let argument = options.query_argument();
     let tools = listing["result"]["tools"]
         .as_array()
         .map_or(&[][..], Vec::as_slice);
@@ -205,6 +236,12 @@ fn takes_top(listing: &Value, options: &Options) -> Result<bool> {
                 properties.contains_key(argument),
                 "`{tool}` has no argument `{argument}`; pass --argument"
             );
+            for name in options.fixed_arguments().keys() {
+                ensure!(
+                    properties.contains_key(name),
+                    "`{tool}` has no argument `{name}`"
+                );
+            }
             Ok(properties.contains_key("top"))
         }
         _ => Ok(false),
@@ -212,7 +249,8 @@ fn takes_top(listing: &Value, options: &Options) -> Result<bool> {
 }
 
 fn arguments(query: &Query, options: &Options, takes_top: bool) -> Value {
-    let mut arguments = json!({ &options.argument: query.query });
+    let mut arguments = Value::Object(options.fixed_arguments());
+    arguments[options.query_argument()] = json!(query.query);
     if takes_top {
         arguments["top"] = json!(query.top.unwrap_or(options.k));
     }

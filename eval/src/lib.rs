@@ -7,6 +7,7 @@
 //! ```
 
 mod answer;
+mod attribution;
 mod baseline;
 mod client;
 mod fault;
@@ -20,13 +21,16 @@ mod oracle;
 mod own_host;
 mod pass_checks;
 mod passes;
+mod phrases;
 mod plan;
 mod queries;
 mod recording;
 mod report;
+mod right_pages;
 mod run;
 pub mod stand_in;
 pub mod web;
+mod whole_page;
 
 use clap::Parser;
 use std::process::ExitCode;

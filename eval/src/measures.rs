@@ -7,8 +7,9 @@
 //! MRR       1 / 2
 //! ```
 
-use crate::oracle;
+use crate::answer::Answer;
 use crate::queries::Query;
+use crate::{attribution, oracle, phrases};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -49,6 +50,18 @@ pub fn scores(query: &Query, pages: &[String], k: usize) -> Scores {
         mrr: first_useful.map_or(0.0, |at| 1.0 / (at + 1) as f64),
         success: f64::from(first_useful.is_some()),
     }
+}
+
+/// Whether a phrase of the query's `answer` is in the text shown for a relevant page.
+pub fn is_answered(query: &Query, answer: &Answer) -> bool {
+    if answer.error.is_some() {
+        return false;
+    }
+    let grades = grades(query);
+    let is_relevant = |page: &str| grades.get(page).is_some_and(|&grade| grade > 0);
+    attribution::divide(answer, &query.query)
+        .iter()
+        .any(|shown| is_relevant(&shown.page) && phrases::has_any(&shown.text, &query.answer))
 }
 
 fn discounted_gain(grades: &[u8]) -> f64 {
@@ -115,6 +128,24 @@ mod tests {
         assert_eq!(score(&["a"], 1).ndcg, 1.0);
         assert_eq!(score(&["x", "a"], 1).success, 0.0);
         assert_eq!(score(&[], 5).ndcg, 0.0);
+    }
+
+    #[test]
+    fn only_a_relevant_pages_text_answers() {
+        for (grade, text, expected) in [
+            (2, "docs://s/a\nThe fix.", true),
+            (1, "docs://s/a\nThe fix.", true),
+            (0, "docs://s/a\nThe fix.", false),
+            (2, "docs://s/a\ndocs://s/b\nThe fix.", false),
+            (2, "docs://s/a#the-fix", false),
+        ] {
+            let relevant = json!([{ "url": "docs://s/a", "grade": grade }]);
+            let query = json!({ "query": "q", "relevant": relevant, "answer": ["the fix"] });
+            let query: Query = serde_json::from_value(query).unwrap();
+            let reply = json!({ "result": { "content": [{ "text": text }] } });
+            let answer = Answer::read(&reply, 0.0);
+            assert_eq!(is_answered(&query, &answer), expected, "{grade}: {text}");
+        }
     }
 
     #[test]

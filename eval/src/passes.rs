@@ -5,11 +5,12 @@ use crate::fault::{Check, Fault};
 use crate::judge::{Asked, Origin, Subject};
 use crate::own_host::Host;
 use crate::plan::{Plan, Target};
-use crate::queries::Query;
+use crate::queries::{self, Query};
+use crate::right_pages::RightPages;
 use crate::stand_in::{Mode, StandIn};
 use crate::{generate, host_checks, pass_checks, recording};
 use anyhow::{Context, Result, anyhow, ensure};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The stand-in's other modes and the guide each get the judged queries and this many generated ones.
@@ -46,6 +47,7 @@ pub fn run(plan: &Plan) -> Result<Outcome> {
             )
         }
         Target::Replay(path) => on_recording(plan, &find_host()?, &recording::replay(path)?),
+        Target::LearnFrom(folder) => on_right_pages(plan, &find_host()?, folder),
         Target::StandIn => on_stand_in(plan, &find_host()?),
     }
 }
@@ -80,16 +82,47 @@ fn external(plan: &Plan, client: Client) -> Result<Outcome> {
     pass(plan, subject, &plan.generated)
 }
 
-fn on_library(plan: &Plan, host: &Host, folder: &Path) -> Result<Outcome> {
+/// The absolute path of a folder that holds a library.
+fn library_folder(folder: &Path) -> Result<PathBuf> {
     ensure!(
         folder.join("library.json").exists(),
         "{} holds no library; add sets with `dotnet-docs index add`",
         folder.display()
     );
-    let folder = std::path::absolute(folder)?;
+    Ok(std::path::absolute(folder)?)
+}
+
+fn on_library(plan: &Plan, host: &Host, folder: &Path) -> Result<Outcome> {
+    let folder = library_folder(folder)?;
     let stdio = host.over_stdio(None, Some(&folder))?;
     let (http, _process) = host.over_http(None, Some(&folder))?;
     both_transports(plan, stdio, http, Origin::Library)
+}
+
+fn on_right_pages(plan: &Plan, host: &Host, folder: &Path) -> Result<Outcome> {
+    let folder = library_folder(folder)?;
+    let library = host.over_stdio(None, Some(&folder))?;
+    // The whole file, since `--only` must not change which other pages are listed.
+    let path = plan
+        .options
+        .queries
+        .as_deref()
+        .context("--learn-from needs --queries")?;
+    let mut right_pages = RightPages::start(library, &queries::read(path)?)?;
+
+    // Two queries may send Learn the same words, and each must get its own pages.
+    let mut command = host.command(Some(&right_pages.learn.url), None);
+    command.args(["--cache-seconds", "0", "--stdio"]);
+    let mut subject = Subject {
+        name: "stand-in that lists the right pages",
+        client: Client::spawn(&mut command)?,
+        origin: Some(Origin::Learn),
+    };
+    let queries = [plan.listed.as_slice(), plan.generated.as_slice()].concat();
+    let asked = subject.ask_prepared(plan, &queries, |query| right_pages.prepare(query))?;
+    // The guide may rightly come first, so no share of first results is required of Learn.
+    let faults = pass_checks::check(subject.name, &asked, None);
+    Ok(Outcome { asked, faults })
 }
 
 fn on_recording(plan: &Plan, host: &Host, url: &str) -> Result<Outcome> {

@@ -27,6 +27,8 @@ pub enum Target<'a> {
     Record(&'a Path),
     /// The host on the replies in this file.
     Replay(&'a Path),
+    /// The host on a stand-in that lists the right pages, from the library in this folder.
+    LearnFrom(&'a Path),
     /// The host on the stand-in for Learn.
     StandIn,
 }
@@ -43,6 +45,8 @@ impl<'a> Target<'a> {
             Self::Record(path)
         } else if let Some(path) = &options.replay {
             Self::Replay(path)
+        } else if let Some(folder) = &options.learn_from {
+            Self::LearnFrom(folder)
         } else {
             Self::StandIn
         }
@@ -86,6 +90,10 @@ impl<'a> Plan<'a> {
             Some(path) => queries::read(path)?,
             None => queries::built_in(),
         };
+        ensure!(
+            options.min_answered.is_none() || listed.iter().any(Query::has_answer),
+            "--min-answered needs a query with an `answer` and a relevant page"
+        );
         let rate = rate(options, target);
         let count = generated_count(options, target, rate);
         let mut generated = generate::queries(count, options.seed, !is_external);

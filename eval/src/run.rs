@@ -1,6 +1,6 @@
 //! One run from start to end: plan, ask, decide and report.
 
-use crate::baseline::Comparison;
+use crate::baseline::{Comparison, Measure};
 use crate::fault::{Check, Fault};
 use crate::gate;
 use crate::options::Options;
@@ -36,9 +36,9 @@ fn decide(plan: &Plan, outcome: Outcome) -> Result<Report> {
     let judged = if plan.is_judged { plan.listed.len() } else { 0 };
     for unjudged in &mut asked[judged..] {
         unjudged.scores = None;
+        unjudged.answered = None;
     }
-    let ndcg = gate::ndcg_by_query(&asked);
-    faults.extend(gate::check_minimums(&asked, &ndcg, options));
+    faults.extend(gate::check_minimums(&asked, options));
     for one in &mut asked[..judged] {
         gate::check_must_pass(one);
     }
@@ -46,21 +46,26 @@ fn decide(plan: &Plan, outcome: Outcome) -> Result<Report> {
         faults.extend_from_slice(&one.faults);
     }
 
-    let comparison = match &plan.baseline {
-        Some(baseline) if plan.is_judged => Some(Comparison::new(baseline, &ndcg)),
-        _ => None,
+    let compare = |measure: Measure| {
+        let baseline = plan.baseline.as_ref().filter(|_| plan.is_judged)?;
+        let run = gate::by_query(&asked[..judged], measure);
+        Some(Comparison::new(measure, baseline, &run))
     };
-    if let Some(comparison) = &comparison
-        && comparison.is_regression()
-        && !options.accept
-    {
-        faults.push(Fault::of_run(Check::Regression, comparison.to_string()));
+    let comparison = compare(Measure::Ndcg);
+    // A baseline may lack these two.
+    let answered_comparison = compare(Measure::Answered).filter(|found| found.compared > 0);
+    let size_comparison = compare(Measure::Bytes).filter(|found| found.compared > 0);
+    for gated in comparison.iter().chain(&answered_comparison) {
+        if gated.is_regression() && !options.accept {
+            faults.push(Fault::of_run(Check::Regression, gated.to_string()));
+        }
     }
     if let Some(path) = &plan.baseline_path
         && options.accept
         && faults.is_empty()
     {
-        std::fs::write(path, serde_json::to_string_pretty(&ndcg)? + "\n")
+        let baseline = gate::to_baseline(&asked[..judged]);
+        std::fs::write(path, serde_json::to_string_pretty(&baseline)? + "\n")
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
 
@@ -71,6 +76,8 @@ fn decide(plan: &Plan, outcome: Outcome) -> Result<Report> {
         listed: plan.listed.len(),
         asked,
         comparison,
+        answered_comparison,
+        size_comparison,
         faults,
     })
 }
@@ -85,6 +92,10 @@ fn title(target: Target) -> Result<String> {
         }
         Target::Record(_) => "The host on live Learn".into(),
         Target::Replay(_) => "The host on recorded replies of Learn".into(),
+        Target::LearnFrom(folder) => format!(
+            "The host with an empty library, against a stand-in for Learn that lists the right pages, from {}. These are not figures of Learn's own search",
+            std::path::absolute(folder)?.display()
+        ),
         Target::StandIn => GATE.into(),
     })
 }

@@ -9,23 +9,28 @@ const QUERIES: &str = include_str!("../data/queries.jsonl");
 
 /// An MCP server whose one tool gives these URLs, as links in text.
 fn server(search: impl Fn(&str) -> Vec<String> + Send + Sync + 'static) -> String {
+    text_server(move |arguments| {
+        let urls = search(arguments["q"].as_str().unwrap_or_default());
+        let links: Vec<String> = urls
+            .iter()
+            .map(|url| format!("- [page]({url})\n"))
+            .collect();
+        links.concat()
+    })
+}
+
+/// An MCP server whose one tool makes its text from its arguments.
+fn text_server(search: impl Fn(&Value) -> String + Send + Sync + 'static) -> String {
     let answer = move |request: &web::Seen| {
         let message: Value = serde_json::from_str(&request.body).unwrap();
         let result = match message["method"].as_str().unwrap() {
             "initialize" => json!({ "protocolVersion": "2025-06-18" }),
             "tools/list" => {
-                json!({ "tools": [{ "name": "find", "inputSchema": { "properties": { "q": {} } } }] })
+                json!({ "tools": [{ "name": "find", "inputSchema": { "properties": { "q": {}, "fixes": {} } } }] })
             }
             _ => {
-                let links: String = search(
-                    message["params"]["arguments"]["q"]
-                        .as_str()
-                        .unwrap_or_default(),
-                )
-                .iter()
-                .map(|url| format!("- [page]({url})\n"))
-                .collect();
-                json!({ "content": [{ "type": "text", "text": links }] })
+                let text = search(&message["params"]["arguments"]);
+                json!({ "content": [{ "type": "text", "text": text }] })
             }
         };
         Reply::new(
@@ -310,5 +315,104 @@ fn a_spreadsheets_file_reads_as_a_clean_one_and_a_bad_row_is_named() {
             &web::serve(|_| Reply::new(500, "text/plain", "")).unwrap(),
             &[],
         ),
+    );
+}
+
+/// Runs twenty queries against a server that gives the fix to as many as its argument `fixes` says.
+/// The other replies have it too, but only where it does not count.
+fn eval_answers(folder: &Path, fixes: u64, flags: &[&str]) -> (i32, String) {
+    let mut lines = Vec::new();
+    for number in 0..20 {
+        let query = format!("q{number}");
+        let relevant = json!([{ "url": page(&query), "grade": 1 }]);
+        lines.push(
+            json!({ "query": query, "relevant": relevant, "answer": ["the fix"] }).to_string(),
+        );
+    }
+    std::fs::write(folder.join("q.jsonl"), lines.join("\n")).unwrap();
+
+    let url = text_server(|arguments| {
+        let query = arguments["q"].as_str().unwrap_or_default();
+        let number: u64 = query.trim_start_matches('q').parse().unwrap_or(0);
+        let has_fix = number < arguments["fixes"].as_u64().unwrap_or(0);
+        let passage = if has_fix { "The `Fix`." } else { "Nothing." };
+        let own = page(query);
+        let other = page("other");
+        format!(
+            "## 1. A\n{own}#the-fix\nSource: a\n\n{passage}\n\n\
+             ## 2. B\n{other}\nSource: b\n\nThe fix.\n\nSearched for: the fix."
+        )
+    });
+    let argument = format!("fixes={fixes}");
+    let mut all_flags = vec!["--queries", "q.jsonl", "--argument", argument.as_str()];
+    all_flags.extend_from_slice(flags);
+    eval(folder, &url, &all_flags)
+}
+
+#[test]
+fn too_few_answers_in_the_replies_fail() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let flags = ["--min-answered", "0.5", "--out", "."];
+    expect(
+        1,
+        "the answer is 0.450, under 0.5",
+        eval_answers(folder, 9, &flags),
+    );
+    expect(0, "PASS", eval_answers(folder, 10, &flags));
+    for (name, words) in [
+        ("report.json", "\"answered\": 0.5"),
+        ("report.json", "max_text_bytes"),
+        ("report.html", "<th>answered</th>"),
+        ("summary.md", "mean bytes"),
+    ] {
+        let report = std::fs::read_to_string(folder.join(name)).unwrap();
+        assert!(report.contains(words), "{name}");
+    }
+
+    let url = server(|query| vec![page(query)]);
+    expect(2, "--min-answered needs", eval(folder, &url, &flags));
+    expect(
+        2,
+        "has no argument `typo`",
+        eval(folder, &url, &["--argument", "typo=1"]),
+    );
+}
+
+#[test]
+fn a_reply_that_is_too_long_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |most: &str| eval_answers(folder.path(), 0, &["--max-reply-bytes", most]);
+    expect(1, "size: the reply has", run("100"));
+    expect(0, "PASS", run("1000"));
+}
+
+#[test]
+fn a_real_fall_in_answers_fails_and_a_baseline_without_them_still_loads() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let flags = ["--baseline", "base.json"];
+    std::fs::write(folder.join("base.json"), r#"{"q1": 1.0}"#).unwrap();
+    expect(0, "PASS", eval_answers(folder, 0, &flags));
+
+    expect(
+        0,
+        "PASS",
+        eval_answers(folder, 20, &["--baseline", "base.json", "--accept"]),
+    );
+    expect(
+        0,
+        "mean reply size +0 bytes",
+        eval_answers(folder, 20, &flags),
+    );
+    expect(
+        0,
+        "no longer answered: q20",
+        eval_answers(folder, 18, &flags),
+    );
+    expect(
+        1,
+        "regression: Against the baseline: answered -0.600",
+        eval_answers(folder, 8, &flags),
     );
 }

@@ -72,6 +72,17 @@ class Stdio:
             raise BenchError(f"{request} got {answer[:400]!r} {self.log.read_text()[-400:]}")
         return taken * 1000
 
+    def text(self, request: Request) -> str:
+        """A tool's reply, whether or not it is an error."""
+        self.number += 1
+        self.input.write(request.body(self.number) + b"\n")
+        self.input.flush()
+        answer = self.output.readline()
+        reply = json.loads(answer or "{}")
+        if "result" not in reply:
+            raise BenchError(f"{request} got {answer[:400]!r} {self.log.read_text()[-400:]}")
+        return str(reply["result"]["content"][0]["text"])
+
     def median(self, requests: Iterable[Request], expect: str = "") -> float:
         return statistics.median(self.ask(request, expect) for request in requests)
 

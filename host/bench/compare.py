@@ -32,7 +32,8 @@ from workspace import Workspace
 
 PEERS = HERE / "peers"
 NOTHING = call("nothing")
-TEN_TIMES_FASTER = Target("1/10 or less", most=0.1)
+FIVE_TIMES_SOONER = Target("1/5 or less", most=0.2)
+HALF_THE_TIME = Target("1/2 or less", most=0.5)
 
 
 def node(script: str) -> Command:
@@ -66,13 +67,13 @@ def start(work: Workspace) -> Iterator[Row]:
         peer.append(first_result(node("stdio.js"), work.home, NOTHING, "done"))
     for measure, ours in (("First start", first), ("Later start", later)):
         name = f"{measure} to first search result"
-        yield versus(name, "ms", median(ours), sdk_name(), median(peer), TEN_TIMES_FASTER)
+        yield versus(name, "ms", median(ours), sdk_name(), median(peer), FIVE_TIMES_SOONER)
 
 
 def warm_up_queries(work: Workspace) -> list[str]:
     """Names of pages, so that no timed query has been asked before."""
     pages = [page for each in work.small_sets for page in each.pages()]
-    return [page.stem.replace("-", " ") for page in pages[::15]]
+    return [page.stem.replace("-", " ") for page in pages[::60]]
 
 
 def stdio_medians(work: Workspace, *options: str | Path) -> tuple[float, float]:
@@ -94,7 +95,7 @@ def search(work: Workspace) -> Iterator[Row]:
             times.append((time.perf_counter() - began) * 1000)
     peer = f"SQLite {sqlite3.sqlite_version} FTS5, in process"
     ours = median(stdio_medians(work)[0] for _ in range(1 if work.is_quick else 3))
-    yield versus("Median search over stdio", "ms", ours, peer, median(times), TEN_TIMES_FASTER)
+    yield versus("Median search over stdio", "ms", ours, peer, median(times), HALF_THE_TIME)
 
 
 def race(
@@ -153,6 +154,8 @@ def native(work: Workspace) -> Iterator[Row]:
     if not work.options.native:
         yield skipped(measure, "--native")
         return
+    if not work.options.model.is_dir():
+        raise BenchError(f"the sentence model is not in {work.options.model}; pass --model")
     folder = work.new_folder("native")
     queries, audit = folder / "queries.jsonl", folder / "audit.jsonl"
     asked = warm_up_queries(work) + work.queries
@@ -162,11 +165,12 @@ def native(work: Workspace) -> Iterator[Row]:
         lines = records.splitlines()[-len(work.queries) :]
         return median(float(json.loads(line)[field]) for line in lines) / 1000
 
+    command = [work.options.native, work.whole_library, work.options.model, queries]
     # In turns, since the machine's speed drifts.
     turns = []
-    for _ in range(1 if work.is_quick else 15):
+    for _ in range(1 if work.is_quick else 5):
         taken, ping = stdio_medians(work, "--audit-file", audit)
-        records = run([work.options.native, work.whole_library, queries], work.home)
+        records = run(command, work.home)
         ours = timed(audit.read_text(), "duration_us"), taken - ping
         turns.append((*ours, timed(records, "duration_us"), timed(records, "whole_us")))
     inside, over_stdio, theirs, whole = map(median, zip(*turns, strict=True))

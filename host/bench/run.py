@@ -6,6 +6,7 @@ Needs Linux, wrk, nginx, GNU time, Node 24, the packages of requirements.txt, an
 missed target is only marked.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -38,11 +39,15 @@ AT_SCALE: Parts = {
     "catalog": scaling.catalog,
     "export": scaling.export,
 }
+# Where host/build/model.rs keeps the sentence model's published files.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+MODEL = os.environ.get("DOTNET_DOCS_MODEL") or CACHE / "dotnet-docs/model-9b5b09641165"
 METHOD = f"""\
 - Times are medians, and calls go over stdio unless a row says otherwise. The server is offline.
 - A start includes the handshake. A first start runs a new copy of the binary with an empty home
   folder; the binary and the library are in the page cache, as they are after installing.
 - Each timed search over stdio is a query that the process has not seen.
+- Searches run the sentence model, in the native peer too. An export has it where its row says so.
 - Private memory is `RssAnon` + `RssShmem` + `VmSwap` of `/proc/PID/status`.
 - Load is `wrk -t1 -c{CONNECTIONS}` on the same cores, and every reply is checked. Each server is
   one process, warmed up. Gateway calls reuse one RS256 token, and go to nginx on loopback."""
@@ -53,13 +58,17 @@ def main() -> int:
     add, names = parser.add_argument, [*BESIDE_PEERS, *AT_SCALE]
     add("--wasmtime", type=existing, help="the stock runtime, for the exported file")
     add("--rmcp", type=existing, help="a peer that is run as `RMCP ADDR` and serves /mcp")
-    add("--native", type=existing, help="a peer that is run as `NATIVE DATA_DIR QUERIES.jsonl`")
+    add("--native", type=existing, help="a peer that is run as `NATIVE DATA_DIR MODEL QUERIES`")
+    add("--model", type=Path, default=MODEL, help="the model's published files, for --native")
     add("--large", action="store_true", help="also index ten times the corpus")
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
     options, status = parser.parse_args(), 0
+    options.model = Path(options.model).absolute()
     print(hardware() + (". A quick run: the figures mean nothing." if options.quick else "."))
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         work = Workspace(options, Path(folder))
+        if not work.has_model():
+            sys.exit(f"{options.host} was built without the sentence model")
         for columns, parts in ((PEER_COLUMNS, BESIDE_PEERS), (SCALE_COLUMNS, AT_SCALE)):
             rows: list[Row] = []
             for name in (name for name in parts if name in options.only):

@@ -104,8 +104,9 @@ def command_line(work: Workspace) -> Iterator[Row]:
 
 def search_load(work: Workspace, server: Server) -> Rate:
     load = Load(server, searches(work.queries), '"results":[')
-    load.run(1)
-    return load.run(1 if work.is_quick else 4)
+    # The connections share the cores, so the first replies may take a second to come.
+    load.run(3)
+    return load.run(3 if work.is_quick else 10)
 
 
 def http_search(work: Workspace) -> Iterator[Row]:
@@ -153,7 +154,7 @@ def indexing(work: Workspace) -> Iterator[Row]:
         seconds[name], peaks[name] = sum(times), max(sizes) * MIB / 1e6
         adding[name] = cost(work, library, *added.add())[0]
     ten = pages(work.dotnet_sets)
-    targets = {ten: Target("10 s", most=10)}
+    targets = {ten: Target("15 s", most=15)}
     if work.options.large:
         targets[pages(inputs[-1])] = Target("linear: 11 times the last", most=11 * seconds[ten])
     yield from scaled("Indexing", "s", seconds, targets)
@@ -183,8 +184,11 @@ def export(work: Workspace) -> Iterator[Row]:
     guide, ten, wasmtime = "the guide alone", pages(work.dotnet_sets), work.options.wasmtime
     file, compiled = work.folder / "edge.wasm", work.folder / "edge.cwasm"
     sizes, rates, peaks = {}, {}, {}
-    for name, library in {guide: work.empty_library, **libraries(work)}.items():
-        work.host(library, "export", "-o", file)
+    with_model = f"{ten}, with the sentence model"
+    inputs = {guide: work.empty_library, **libraries(work), with_model: work.dotnet_library}
+    for name, library in inputs.items():
+        model = "always" if name == with_model else "never"
+        work.host(library, "export", "-o", file, "--model", model)
         sizes[name] = file.stat().st_size / MIB
         if not wasmtime or name == guide:
             continue

@@ -2,8 +2,9 @@
 """Soak the HTTP server with mixed calls, while its sources fail and its library is replaced.
 
 Checks every reply, one audit record for each call, flat memory, file descriptors and
-mappings, and that SIGTERM drains pending calls. Needs Linux and the packages of
-requirements.txt. Exits 1 if a check fails.
+mappings, the limit on memory, and that SIGTERM drains pending calls. Takes about five
+minutes on two cores. Needs Linux and the packages of requirements.txt. Exits 1 if a
+check fails.
 """
 
 import asyncio
@@ -34,6 +35,7 @@ CALLERS = 3
 # Over the server's own deadline for a call.
 REPLY_SECONDS = 45
 MAX_FAULTS = 20
+MAX_PRIVATE_MIB = 500
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 # How far a median may rise from the second quarter of a run to the last: a factor and a sum.
 GAUGES = {"Private MiB": (1.1, 4), "File descriptors": (1, 16), "Mapped index files": (1, 4)}
@@ -163,6 +165,11 @@ class Soak:
             seen = f"second quarter {early:.0f}, last {late:.0f}, peak {max(values):.0f}"
             yield checked(name, seen, late <= early * factor + more)
 
+    def peak_memory(self) -> Row:
+        peak = max((sample[0] for sample in self.samples), default=0)
+        name = f"Private memory under {MAX_PRIVATE_MIB} MiB"
+        return checked(name, f"peak {peak:.0f}", peak < MAX_PRIVATE_MIB)
+
     async def drain(self, sites: StandIns) -> Row:
         numbers, before = range(self.sent + 1, self.sent + 1 + CLIENTS), self.answered
         calls = (iter([(number, gateway_call(number, "hold"))]) for number in numbers)
@@ -200,6 +207,15 @@ def checked(name: str, seen: str, is_met: bool) -> Row:
     return name, seen, "pass" if is_met else "**fail**"
 
 
+def learn_traffic(learn: Learn) -> Row:
+    """Only reported: how many pages follow a search depends on the cache and on the faults."""
+    targets = [request.partition("\n")[0] for request in learn.requests()]
+    searches = sum(target.startswith("/api/search") for target in targets)
+    live = sum("/only-live/" in target for target in targets)
+    seen = f"{searches:,} searches, {live:,} for live fetches"
+    return "Requests to Learn", f"{seen}, {len(targets) - searches - live:,} for hits and the rest"
+
+
 def add_own_set(work: Workspace, library: Path, edition: int) -> None:
     folder = work.new_folder(OWN_SET)
     write_own_set(folder, edition)
@@ -208,6 +224,8 @@ def add_own_set(work: Workspace, library: Path, edition: int) -> None:
 
 async def soak(work: Workspace, learn: Learn) -> bool:
     library, gateway = work.whole_library, Gateway(work)
+    if not work.has_model():
+        raise BenchError(f"{work.options.host} was built without the sentence model")
     add_own_set(work, library, 0)
     work.host(library, "index", "add", work.few_assemblies, "--name", "assemblies")
     sites = StandIns(gateway.jwks)
@@ -219,9 +237,10 @@ async def soak(work: Workspace, learn: Learn) -> bool:
     ]
     with work.serve(library, *options) as server:
         run = Soak(work, gateway, server, library)
-        rows = [*await run.load(), *run.flatness(), await run.drain(sites)]
+        rows = [*await run.load(), *run.flatness(), run.peak_memory(), await run.drain(sites)]
         rows += [checked("Lost, crossed or wrong replies", str(len(run.faults)), not run.faults)]
         rows += [run.audit(), checked("No panic", "", "panicked" not in server.log.read_text())]
+    rows.append(learn_traffic(learn))
     for fault, count in learn.injected().items():
         sites.injected[f"learn {fault}"] = count
     served = ", ".join(f"{name} {count:,}" for name, count in sorted(sites.injected.items()))

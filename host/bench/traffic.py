@@ -11,10 +11,11 @@ from gateway import TOOL
 from standins import API_FAULTS, HARMLESS, LIVE_PAGE_COUNT, LIVE_PAGES, pick
 from workspace import API_NAMES, Workspace
 
-# Percentages. Searches cost most, so their share sets the length of a run.
+# Percentages. Searches cost most, so their share sets the length of a run: 1% of a million calls,
+# at 40 ms each, keeps two cores busy for 200 seconds.
 MIX = {
-    "tools/list": 43, "gateway": 25, "invalid argument": 10, "unknown tool": 8, "broken JSON": 2,
-    "bad token": 2, "search": 1, "private search": 0.75, "samples": 0.25, "API": 2, "fetch": 2,
+    "tools/list": 44, "gateway": 25, "invalid argument": 10, "unknown tool": 8, "broken JSON": 2,
+    "bad token": 2, "search": 0.5, "private search": 0.25, "samples": 0.25, "API": 2, "fetch": 2,
     "private fetch": 3, "live fetch": 1,
 }  # fmt: skip
 OWN_SET = "soak"

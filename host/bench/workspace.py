@@ -13,6 +13,8 @@ from processes import Command, Server, free_port, listening, run
 
 # 1,603 pages, a tenth of the ten .NET sets.
 SMALL_SETS = ("aspnetcore", "ef", "maui", "nuget")
+# In the reply to every search by a server that lacks the model.
+NO_MODEL = "has no sentence model"
 API_PACKS = ("Microsoft.NETCore.App.Ref", "Microsoft.AspNetCore.App.Ref")
 API_NAMES = (
     "HttpClient", "HttpClient.GetAsync", "HttpRequestMessage", "JsonSerializer.Serialize",
@@ -100,6 +102,9 @@ class Workspace:
 
     def host(self, library: Path, *arguments: str | Path) -> str:
         return run(self.command(library, *arguments), self.home)
+
+    def has_model(self) -> bool:
+        return NO_MODEL not in self.host(self.empty_library, "search", "--json", "async streams")
 
     def serve(self, library: Path, *arguments: str | Path) -> AbstractContextManager[Server]:
         port = free_port()

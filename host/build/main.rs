@@ -6,12 +6,14 @@
 //! probe.cwasm        The machine code of the guest that tests the sandbox.
 //! provider.type      The type of the `provider` world.
 //! guide.ddx          The index of the built-in guide.
+//! model.ddx          The sentence model, or nothing.
 //! ```
 
 #[path = "../src/runtime/config.rs"]
 mod config;
 mod environment;
 mod guests;
+mod model;
 mod toolchain;
 
 use anyhow::{Context, Result};
@@ -60,6 +62,7 @@ fn main() -> Result<()> {
     fs::write(out.join("component.wasm"), component)?;
     fs::write(out.join("provider.type"), provider_type()?)?;
     fs::write(out.join("guide.ddx"), guide_index()?)?;
+    fs::write(out.join("model.ddx"), model::file()?)?;
     Ok(())
 }
 

@@ -139,24 +139,31 @@ def run(*command: str | Path) -> str:
     return result.stdout
 
 
-def sample(root: Path, work: Path, options: list[str]) -> list[Member]:
-    """Build the oracle with the SDK's own compiler, and run it."""
+def reference_folder(root: Path, framework: str) -> Path:
+    return next(newest(root / "packs" / f"Microsoft.{framework}.App.Ref").glob("ref/*"))
+
+
+def build_oracle(root: Path, source: Path, work: Path) -> Path:
+    """Build a program that uses Roslyn, with the SDK's own compiler."""
     roslyn = newest(root / "sdk") / "Roslyn" / "bincore"
-    base, web = (
-        next(newest(root / "packs" / f"Microsoft.{name}.App.Ref").glob("ref/*"))
-        for name in ("NETCore", "AspNetCore")
-    )
-    references = list(base.glob("*.dll"))
+    references = list(reference_folder(root, "NETCore").glob("*.dll"))
     for name in ("Microsoft.CodeAnalysis.dll", "Microsoft.CodeAnalysis.CSharp.dll"):
         references.append(Path(shutil.copy(roslyn / name, work)))
-    shutil.copy(roslyn / "csc.runtimeconfig.json", work / "Oracle.runtimeconfig.json")
-    oracle = work / "Oracle.dll"
+    oracle = work / f"{source.stem}.dll"
+    settings = oracle.with_suffix(".runtimeconfig.json")
+    shutil.copy(roslyn / "csc.runtimeconfig.json", settings)
     # 1701 says that Roslyn was built for an earlier runtime.
     flags = ["-nologo", "-noconfig", "-nostdlib", "-nullable:enable", "-nowarn:1701"]
     flags += ["-warn:9999", "-warnaserror+", f"-out:{oracle}"]
     flags += [f"-r:{path}" for path in references]
-    run(root / "dotnet", roslyn / "csc.dll", *flags, ORACLE)
-    lines = run(root / "dotnet", oracle, *options, base, web).splitlines()
+    run(root / "dotnet", roslyn / "csc.dll", *flags, source)
+    return oracle
+
+
+def sample(root: Path, work: Path, options: list[str]) -> list[Member]:
+    oracle = build_oracle(root, ORACLE, work)
+    packs = [reference_folder(root, name) for name in ("NETCore", "AspNetCore")]
+    lines = run(root / "dotnet", oracle, *options, *packs).splitlines()
     return [Member(**json.loads(line)) for line in lines]
 
 
@@ -201,10 +208,12 @@ def declarations(page: str) -> list[Declaration]:
     shared = "" if before.startswith("Package: ") else before
     found, obsolete = [], None
     for block, summary in BLOCK.findall(top):
-        for line in filter(None, block.splitlines()):
-            if attribute := re.fullmatch(r"\[Obsolete(?:\((.*)\))?\]", line):
+        for line in filter(None, map(str.strip, block.splitlines())):
+            if attribute := re.fullmatch(
+                r'\[Obsolete(?:\(("(?:[^"\\]|\\.)*")?.*\))?\]', line
+            ):
                 obsolete = json.loads(attribute[1] or '""')
-            else:
+            elif not line.startswith(("[", "{", "}", "extension(", "extension<")):
                 found.append(Declaration(line, obsolete, summary or shared))
                 obsolete = None
     return found

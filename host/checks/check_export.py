@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from checks import check, finish, require
-from sites import LIVE_PAGE, LIVE_QUERY, echo_api, script_live_page
+from sites import LIVE_QUERY, echo_api, has_live_page, script_live_page
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
 
@@ -36,7 +36,7 @@ from processes import (
     memory,
     program,
 )
-from workspace import Workspace, existing
+from workspace import NO_MODEL, Workspace, existing
 
 HERE = Path(__file__).resolve().parent
 SEARCH, FETCH, SAMPLES = (
@@ -81,10 +81,13 @@ def hits(server: Server, query: str) -> Any:
 
 
 class Exports(Workspace):
-    def export(self, name: str, library: Path, *options: str | Path) -> Path:
+    def export(
+        self, name: str, library: Path, *options: str | Path, model: str = "always"
+    ) -> Path:
+        """With the sentence model by default, since only then does it answer as the host does."""
         path = self.folder / f"{name}.wasm"
         offline = [] if "--learn-url" in options else ["--offline"]
-        self.host(library, "export", "-o", path, *offline, *options)
+        self.host(library, "export", "-o", path, "--model", model, *offline, *options)
         return path
 
     def add_widgets(self, library: Path) -> None:
@@ -196,15 +199,23 @@ class Exports(Workspace):
                     )
 
 
-def check_size(label: str, file: Path, limit: int) -> None:
+def check_without_model(work: Exports, label: str, library: Path, limit: int) -> None:
+    label += " without the model"
+    file = work.export("small", library, model="never")
     size = file.stat().st_size / MIB
     with check(f"{label}: the file, of {size:.2f} MiB, is under {limit} MiB"):
         require(size < limit, size)
+    with (
+        work.wasmtime(file) as edge,
+        check(f"{label}: it searches, and says what it lacks"),
+    ):
+        reply = call(edge, SEARCH, query=LIVE_QUERY)["structuredContent"]
+        require(reply["results"] and NO_MODEL in " ".join(reply["notes"]), reply)
 
 
 def guide(work: Exports) -> None:
+    check_without_model(work, "guide", work.empty_library, 8)
     file = work.export("guide", work.empty_library)
-    check_size("guide", file, 8)
     with work.wasmtime(file) as edge:
         work.check_eval("guide", edge)
         work.check_answers("guide", edge, work.empty_library)
@@ -227,10 +238,10 @@ def clients(work: Exports) -> None:
 
 def sets(work: Exports) -> None:
     label, library = f"{len(work.dotnet_sets)} sets", work.dotnet_library
-    # The fixture adds a few kilobytes.
+    check_without_model(work, label, library, 50)
     work.add_widgets(library)
     file = work.export("sets", library, "--include-set", WIDGETS)
-    check_size(label, file, 50)
+    print(f"     {label}: with the model, {file.stat().st_size / MIB:.2f} MiB")
     with work.wasmtime(file) as edge:
         work.check_eval(label, edge, "--queries", work.query_file, "--generated", "500")
         work.check_clients(label, edge)
@@ -259,10 +270,10 @@ def learn(work: Exports) -> None:
         file = work.export("mirror", work.empty_library, "--learn-url", mirror.origin)
         with (
             work.wasmtime(file) as edge,
-            check("an export with --learn-url searches it"),
+            check("an export with --learn-url searches it, and reads the page"),
         ):
-            found = [(hit["source"], hit["url"]) for hit in hits(edge, LIVE_QUERY)]
-            require(found == [("learn", LIVE_PAGE)] and mirror.requests(), found)
+            found = hits(edge, LIVE_QUERY)
+            require(has_live_page(found), found)
 
 
 def gateway(work: Exports) -> None:

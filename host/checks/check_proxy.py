@@ -19,7 +19,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from checks import check, finish, require
-from sites import LIVE_PAGE, LIVE_QUERY, TlsSite, script_live_page, tls_site
+from sites import (
+    LIVE_PAGE,
+    LIVE_QUERY,
+    TlsSite,
+    has_live_page,
+    script_live_page,
+    tls_site,
+)
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
 
@@ -62,8 +69,7 @@ class Outcome:
 
     def require_learn(self) -> None:
         require(self.code == 0, self)
-        hits = json.loads(self.output)["results"]
-        require([(h["source"], h["url"]) for h in hits] == [("learn", LIVE_PAGE)], self)
+        require(has_live_page(json.loads(self.output)["results"]), self)
 
     def require_guide(self, reason: str) -> None:
         require(self.code == 0, self)

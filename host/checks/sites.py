@@ -12,6 +12,7 @@ from pathlib import Path
 from socketserver import BaseRequestHandler, BaseServer, ThreadingTCPServer
 from threading import Thread
 from typing import Any
+from urllib.parse import urlsplit
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
 
@@ -19,21 +20,32 @@ from learn import Learn, reply, stand_in
 
 LIVE_QUERY = "dependency injection"
 LIVE_PAGE = "https://learn.microsoft.com/en-us/dotnet/only-live/page"
+# In the page and not in its hit, so a result that has it was fetched after the search.
+LIVE_TEXT = "Dependency injection hands a class the services that it needs."
 SECONDS = 30
 # No less than a TLS record, so that a read leaves nothing where `select` cannot see it.
 CHUNK_BYTES = 1 << 16
 
 
 def script_live_page(learn: Learn) -> None:
-    """Every search finds LIVE_PAGE alone, and `/` answers."""
+    """Every search finds LIVE_PAGE alone, and both it and `/` answer."""
     hit = {"title": LIVE_QUERY, "description": LIVE_QUERY, "url": LIVE_PAGE}
     found = json.dumps({"results": [hit], "count": 1})
+    page = f"---\ncanonicalUrl: {LIVE_PAGE}\n---\n# {LIVE_QUERY}\n\n{LIVE_TEXT}\n"
     learn.script(
         replies={
             "/api/search": reply("application/json", found),
+            urlsplit(LIVE_PAGE).path: reply("text/markdown", page),
             "/": reply("text/plain", "Home"),
         }
     )
+
+
+def has_live_page(hits: list[dict[str, str]]) -> bool:
+    """Whether Learn gave LIVE_PAGE alone, with its text. The guide's topics may stand beside it."""
+    live = [hit for hit in hits if hit["source"] == "learn"]
+    urls = [hit["url"] for hit in live]
+    return urls == [LIVE_PAGE] and LIVE_TEXT in live[0]["snippet"]
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import threading
 import zipfile
@@ -135,6 +136,9 @@ def check_search(user: User, *command: str | Path) -> None:
     output = user.run(*command, "search", QUERY)
     require(
         "https://learn.microsoft.com/" in output, f"a search found nothing:\n{output}"
+    )
+    require(
+        "has no sentence model" not in output, "it was built without the sentence model"
     )
 
 
@@ -283,6 +287,22 @@ def check_bundle(release: Path) -> None:
         )
 
 
+def check_notices(release: Path) -> None:
+    for path in release.iterdir():
+        if path.name.endswith(".tar.gz"):
+            with tarfile.open(path) as archive:
+                names = archive.getnames()
+        elif path.suffix in (".zip", ".mcpb", ".nupkg"):
+            with zipfile.ZipFile(path) as package:
+                names = package.namelist()
+        else:
+            continue
+        require(
+            "NOTICE.txt" in (Path(name).name for name in names),
+            f"{path.name} has no NOTICE.txt",
+        )
+
+
 def check_sums(release: Path) -> None:
     listed = {
         name: digest
@@ -322,6 +342,7 @@ def main() -> None:
         return
     release = args.release.resolve()
     check_sums(release)
+    check_notices(release)
     if not WINDOWS:
         check_installer(release, ["sh"], "install.sh", dotnet)
     for name in ["powershell", "pwsh"] if WINDOWS else ["pwsh"]:

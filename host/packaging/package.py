@@ -26,6 +26,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+DOCUMENTS = [ROOT / "README.md", ROOT / "LICENSE", HERE / "NOTICE.txt"]
 COMMAND = "dotnet-docs"
 PROJECT = "dotnet-docs-mcp"
 TITLE = ".NET documentation"
@@ -396,9 +397,7 @@ def main() -> None:
 
     try:
         release = Release(
-            documents={
-                name: (ROOT / name).read_bytes() for name in ["README.md", "LICENSE"]
-            },
+            documents={path.name: path.read_bytes() for path in DOCUMENTS},
             repository=args.repository.rstrip("/").removesuffix(".git")
             if args.repository
             else None,

@@ -92,7 +92,7 @@ async fn run_command(command: Command, config: Config, config_file: Option<&Path
         Command::Doctor => commands::doctor::run(config).await,
         Command::Catalog(command) => commands::catalog::run(&config, command).await,
         Command::ApiKey { name, roles } => commands::api_key::run(&name, &roles),
-        Command::Export { output } => commands::export::run(config, &output),
+        Command::Export { output, model } => commands::export::run(config, &output, model),
         Command::Completions { shell } => commands::completions::run(shell),
     }
 }

@@ -63,6 +63,10 @@ const ITEM = /^ {0,3}(?:[-*+]|(\d{1,9})[.)]) +/;
 const QUOTE = /^ {0,3}> ?/;
 const RULE = /^(?:-{3,}|\*{3,})\s*$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+/** The server puts it after a heading that the page repeats. */
+const HEADING_ID = / \{#[^\s{}]+\}$/;
+/** Stands where a snippet skips text. */
+const GAP = "[…]";
 const MAX_DEPTH = 12;
 
 /** @type {(target: string, base: string, label: (Node | string)[]) => Node} */
@@ -134,7 +138,10 @@ function blocks(lines, base, depth = 0) {
     } else if (heading) {
       // The page has its own h1.
       const tag = /** @type {"h2"} */ (`h${Math.min(heading[1].length + 1, 6)}`);
-      nodes.push(element(tag, inline(heading[2], base)));
+      nodes.push(element(tag, inline(heading[2].replace(HEADING_ID, ""), base)));
+      at++;
+    } else if (line === GAP) {
+      nodes.push(Object.assign(element("p", [GAP], "muted"), { title: "Text is left out here" }));
       at++;
     } else if (item) {
       const indent = new RegExp(`^ {1,${item[0].length}}`);
@@ -163,6 +170,16 @@ function blocks(lines, base, depth = 0) {
 
 /** @type {(text: string, base: string) => HTMLElement} */
 const markdown = (text, base) => element("div", blocks(text.split(/\r?\n/), base), "prose");
+
+/**
+ * A result's title is an h2, and the sections that its snippet quotes stand side by side under it.
+ * @type {typeof markdown}
+ */
+function passages(text, base) {
+  const prose = markdown(text, base);
+  for (const heading of prose.querySelectorAll("h2, h4, h5, h6")) heading.replaceWith(element("h3", [...heading.childNodes]));
+  return prose;
+}
 
 // The server
 
@@ -215,7 +232,7 @@ function showHit({ title, url, snippet, source, provenance = "", section_url }) 
   // A guide topic only points to its `url`; its own address is `section_url`.
   const place = element("p", source === "guide" ? ["Microsoft's page: ", link(url, url, [url])] : [url], "muted");
   const origin = element("p", [element("span", [SOURCES[source] ?? source], "badge"), ...inline(provenance, url)], "muted");
-  return element("li", [heading, origin, place, markdown(snippet, url)], "item");
+  return element("li", [heading, origin, place, passages(snippet, url)], "item");
 }
 
 /** @param {AbortSignal} signal */

@@ -4,8 +4,9 @@ use crate::privacy;
 use crate::sources::learn::Learn;
 use crate::sources::library::View;
 use crate::target::Target;
+use crate::text::releases;
 use index::format::manifest::Set;
-use interface::settings::DocsSettings;
+use interface::settings::{DocsSettings, Member};
 
 /// A set that is older than this no longer spares a request to Learn.
 const FRESH_SECONDS: i64 = 30 * 86_400;
@@ -21,13 +22,24 @@ pub struct Call<'a> {
     pub learn: &'a Learn,
     /// The version that the answer should fit.
     pub target: Target,
-    /// False when offline, and when a tool tries again without Learn.
+    /// The projects that the answer should fit: those that `project` names, or else all.
+    pub members: Vec<&'a Member>,
+    /// False when offline.
     pub may_ask_learn: bool,
     /// When the call began, in seconds since 1970.
     pub now: i64,
 }
 
 impl Call<'_> {
+    /// The same call, for the version that a query names, unless an argument has named one.
+    pub fn for_query(&self, query: &str) -> Self {
+        let mut call = self.clone();
+        if let Some(version) = releases::of_query(query).filter(|_| !self.target.is_argument) {
+            call.target = Target::of_query(version);
+        }
+        call
+    }
+
     /// Whether a set is recent enough to answer in Learn's place.
     pub fn is_fresh(&self, set: &Set) -> bool {
         self.now - set.date <= FRESH_SECONDS

@@ -6,12 +6,17 @@ use mcp::tool::Failure;
 
 /// The text of the argument `name`, trimmed, unless it is empty or too long.
 pub fn checked<'a>(name: &str, text: &'a str) -> Result<&'a str, Failure> {
+    checked_up_to(MAX_TEXT, name, text)
+}
+
+/// As [`checked`], with another limit of characters.
+pub fn checked_up_to<'a>(limit: usize, name: &str, text: &'a str) -> Result<&'a str, Failure> {
     let text = text.trim();
     if text.is_empty() {
         return Err(Failure::Invalid(format!("The argument `{name}` is empty.")));
     }
-    if text.chars().count() > MAX_TEXT {
-        let message = format!("The argument `{name}` is longer than {MAX_TEXT} characters.");
+    if text.chars().count() > limit {
+        let message = format!("The argument `{name}` is longer than {limit} characters.");
         return Err(Failure::Invalid(message));
     }
     Ok(text)

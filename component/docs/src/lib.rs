@@ -10,7 +10,7 @@
 //! call          what a tool is given
 //! privacy       which words may leave the machine
 //! sources       the library, the guide and Microsoft Learn
-//! the rest      scopes, versions, notes, word lists and text handling
+//! the rest      scopes, versions, projects, notes, word lists and text handling
 //! ```
 
 mod application;
@@ -28,11 +28,13 @@ mod sources;
 mod target;
 mod text;
 mod tools;
+mod workspace;
 
 pub use mcp::tool::Failure;
 pub use note::{Note, VersionReason};
 pub use origin::Origin;
 pub use service::{Documentation, Tools};
 pub use sources::library::Library;
+pub use tools::evidence::{Evidence, PageEvidence};
 pub use tools::samples::{Sample, Samples};
 pub use tools::search::{Hit, Results};

@@ -15,6 +15,22 @@ pub enum Note {
         /// Why it was used.
         reason: VersionReason,
     },
+    /// An older version was asked for, and nothing in the reply is known to need a later one.
+    VersionUnproved {
+        /// That version.
+        version: Version,
+        /// Why it was used.
+        reason: VersionReason,
+    },
+    /// Some of the reply is for other versions than the one that was asked for, and is marked so.
+    VersionUnmet {
+        /// The one that was asked for.
+        version: Version,
+        /// Why it was.
+        reason: VersionReason,
+    },
+    /// The build or the export has no sentence model.
+    NoModel,
     /// The query was translated or respelt to these words.
     SearchedFor(String),
     /// No page has these diagnostic codes, which are in upper case.
@@ -52,6 +68,8 @@ pub enum VersionReason {
     Endpoint,
     /// The `view` parameter of the page's URL named it.
     View,
+    /// The query named it.
+    Query,
     /// The user's project targets it.
     Project {
         /// The project's name.
@@ -61,6 +79,8 @@ pub enum VersionReason {
     },
     /// Nothing named a version.
     Newest,
+    /// Nothing named a version, and no project was found where one was looked for.
+    NoWorkspace,
 }
 
 impl Note {
@@ -87,6 +107,17 @@ impl fmt::Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Version { version, reason } => write!(out, "Version: {version} ({reason})."),
+            Self::VersionUnproved { version, reason } => write!(
+                out,
+                "Version: {version} ({reason}), but a page that names no version may be for a later one."
+            ),
+            Self::VersionUnmet { version, reason } => write!(
+                out,
+                "Asked for {version} ({reason}). The marked text is for other versions, and unmarked text may be too."
+            ),
+            Self::NoModel => {
+                out.write_str("This server has no sentence model, so it finds less by meaning.")
+            }
             Self::SearchedFor(words) => write!(out, "Searched for: {words}."),
             Self::UnknownCodes(codes) => {
                 let codes = codes.join(" or ");
@@ -123,10 +154,14 @@ impl fmt::Display for VersionReason {
             Self::Argument => out.write_str("the `version` argument"),
             Self::Endpoint => out.write_str("the endpoint's `version`"),
             Self::View => out.write_str("the URL's `view`"),
+            Self::Query => out.write_str("named in the query"),
             Self::Project { name, frameworks } => write!(out, "{name} targets {frameworks}"),
             Self::Newest => {
                 out.write_str("the newest stable one known; pass `version` for another")
             }
+            Self::NoWorkspace => out.write_str(
+                "the newest stable one known, since no project was found; pass `version` for another",
+            ),
         }
     }
 }

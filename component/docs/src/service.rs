@@ -4,9 +4,11 @@ use crate::call::Call;
 use crate::sources::learn::Learn;
 use crate::sources::library::{Library, View};
 use crate::target::Target;
+use crate::tools::evidence::{self, Evidence};
 use crate::tools::samples::{self, Samples};
 use crate::tools::search::{self, Results};
 use crate::tools::{fetch, lookup};
+use crate::workspace;
 use interface::settings::DocsSettings;
 use interface::tools::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments};
 use mcp::auth::Caller;
@@ -62,38 +64,55 @@ pub struct Tools<'a> {
 impl<'a> Tools<'a> {
     /// Finds the passages that answer a query.
     pub fn search(&self, arguments: &SearchArguments) -> Result<Results, Failure> {
-        search::run(&self.call(arguments.version.as_deref())?, arguments)
+        let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
+        search::run(&call, arguments)
     }
 
     /// Reads a page, or a part of one, as Markdown.
     pub fn fetch(&self, arguments: &FetchArguments) -> Result<String, Failure> {
-        fetch::run(&self.call(arguments.version.as_deref())?, arguments)
+        let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
+        fetch::run(&call, arguments)
     }
 
     /// Describes a type or a member, as Markdown.
     pub fn lookup(&self, arguments: &LookupArguments) -> Result<String, Failure> {
-        lookup::run(&self.call(arguments.version.as_deref())?, arguments)
+        let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
+        lookup::run(&call, arguments)
     }
 
     /// Finds whole blocks of code.
     pub fn samples(&self, arguments: &SamplesArguments) -> Result<Samples, Failure> {
-        samples::run(&self.call(arguments.version.as_deref())?, arguments)
+        let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
+        samples::run(&call, arguments)
     }
 
-    /// `version` is the call's own argument.
-    fn call(&self, version: Option<&str>) -> Result<Call<'a>, Failure> {
+    /// What a search measures, for fitting the weights that it is scored by.
+    pub fn evidence(&self, arguments: &SearchArguments) -> Result<Evidence, Failure> {
+        evidence::run(
+            &self.call(arguments.version.as_deref(), arguments.project.as_deref())?,
+            arguments,
+        )
+    }
+
+    /// `version` and `project` are the call's own arguments.
+    fn call(&self, version: Option<&str>, project: Option<&str>) -> Result<Call<'a>, Failure> {
         let documentation = self.documentation;
-        let target = Target::choose(
+        let asked = workspace::asked(documentation.settings.project.as_ref(), project)?;
+        let mut target = Target::choose(
             version,
             self.endpoint_version.as_deref(),
-            documentation.settings.project.as_ref(),
+            asked.project.as_deref(),
             self.library.newest_stable(),
         )?;
+        if documentation.settings.project.is_none() || asked.is_ignored {
+            target.note_no_workspace();
+        }
         Ok(Call {
             settings: &documentation.settings,
             library: self.library.clone(),
             learn: &documentation.learn,
             target,
+            members: asked.members,
             may_ask_learn: documentation.is_online(),
             now: documentation.platform.now().as_secs() as i64,
         })

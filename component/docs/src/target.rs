@@ -5,6 +5,7 @@
 //! ```text
 //! the call's argument    "version": "8"
 //! the page's URL         ?view=aspnetcore-8.0     (fetch only)
+//! the query              EF Core 8 bulk update    (searches only)
 //! the endpoint's URL     /mcp?version=8
 //! the project            <TargetFramework>net8.0</TargetFramework>
 //! the library            its newest stable reference pack
@@ -29,6 +30,8 @@ pub struct Target {
     /// One of the call's own arguments named it, and so a URL's `view` does not replace it.
     pub is_argument: bool,
     reason: VersionReason,
+    /// The text that named it, which may also have a platform: `net8.0-windows`.
+    written: Option<String>,
     /// The project's version of EF Core, which need not be its version of .NET.
     ef_core: Option<Version>,
 }
@@ -43,10 +46,18 @@ impl Target {
     ) -> Result<Self, Failure> {
         let is_given = |text: &&str| !text.trim().is_empty();
         if let Some(text) = argument.filter(is_given) {
-            return Ok(Self::new(parse(text, newest)?, VersionReason::Argument));
+            return Ok(Self::named(
+                text,
+                parse(text, newest)?,
+                VersionReason::Argument,
+            ));
         }
         if let Some(text) = endpoint.filter(is_given) {
-            return Ok(Self::new(parse(text, newest)?, VersionReason::Endpoint));
+            return Ok(Self::named(
+                text,
+                parse(text, newest)?,
+                VersionReason::Endpoint,
+            ));
         }
         let fallback = || Self::new(Version::net(newest), VersionReason::Newest);
         Ok(project.and_then(Self::for_project).unwrap_or_else(fallback))
@@ -54,7 +65,23 @@ impl Target {
 
     /// The target that the `view` parameter of a page's URL names, if it names a version.
     pub fn of_view(view: &str) -> Option<Self> {
-        Some(Self::new(Version::parse(view)?, VersionReason::View))
+        Some(Self::named(
+            view,
+            Version::parse(view)?,
+            VersionReason::View,
+        ))
+    }
+
+    fn named(text: &str, version: Version, reason: VersionReason) -> Self {
+        Self {
+            written: Some(text.trim().to_owned()),
+            ..Self::new(version, reason)
+        }
+    }
+
+    /// The target of a query that names this version.
+    pub fn of_query(version: Version) -> Self {
+        Self::new(version, VersionReason::Query)
     }
 
     fn new(version: Version, reason: VersionReason) -> Self {
@@ -63,6 +90,7 @@ impl Target {
             is_chosen: reason != VersionReason::Newest,
             is_argument: matches!(reason, VersionReason::Argument | VersionReason::View),
             reason,
+            written: None,
             ef_core: None,
         }
     }
@@ -83,11 +111,42 @@ impl Target {
         })
     }
 
+    /// Has the note say that no project was found, if one would have chosen the version.
+    pub fn note_no_workspace(&mut self) {
+        if self.reason == VersionReason::Newest {
+            self.reason = VersionReason::NoWorkspace;
+        }
+    }
+
+    /// The version as the call or its URL wrote it, unless it is the project's or the default.
+    pub fn named_version(&self) -> Option<&str> {
+        self.written.as_deref()
+    }
+
     /// The version to show of the page with this key.
     pub fn for_page(&self, key: &str) -> Version {
         match self.ef_core {
             Some(version) if key.contains("/ef/core/") || key.contains(EF_CORE) => version,
             _ => self.version,
+        }
+    }
+
+    /// The major version of .NET that was asked for of the page with this key, if one was.
+    pub fn major_for(&self, key: &str) -> Option<u16> {
+        let version = self.for_page(key);
+        (self.is_chosen && version.family == Family::Net).then_some(version.major)
+    }
+
+    /// As [`Self::note`], for a reply that quotes pages, few of which say what version they need.
+    pub fn note_for_passages(&self, has_other_versions: bool, newest: u16) -> Note {
+        let version = self.version;
+        let reason = self.reason.clone();
+        if has_other_versions {
+            Note::VersionUnmet { version, reason }
+        } else if version < Version::net(newest) {
+            Note::VersionUnproved { version, reason }
+        } else {
+            self.note()
         }
     }
 

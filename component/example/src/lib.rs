@@ -2,6 +2,7 @@
 //! which an exported server provides once the two are composed:
 //! `wac plug example.wasm --plug dotnet-docs.wasm -o composed.wasm`.
 #![cfg(target_arch = "wasm32")]
+#![allow(missing_docs, reason = "wit-bindgen writes public items without docs")]
 
 wit_bindgen::generate!({
     path: "../../wit",

@@ -25,7 +25,8 @@ Rows: TypeAlias = dict[str, int]
 
 # As in ../src/vectors.rs.
 DIMENSIONS = 96
-TERM_SIZE = 24
+# The step between sixteen levels that loses least of normally distributed numbers.
+FOUR_BIT_STEP = 0.335
 
 ROWS = 18_000
 ROWS_FROM_CORPUS = 10_500
@@ -258,14 +259,23 @@ def refine(pages: list[Page], rows: Rows, table: Floats, rng: random.Random) -> 
         table -= LEARNING_RATE * momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-3)
 
 
+def key(term: str) -> int:
+    """The 64-bit FNV-1a hash."""
+    value = 0xCBF29CE484222325
+    for byte in term.encode():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return value
+
+
 def encode(rows: Rows, table: Floats) -> bytes:
-    """Sorted rows: a zero-padded term, a little-endian `f32` scale, a signed byte a dimension."""
+    """Rows in the order of their keys, as `../src/vectors.rs` reads them."""
     encoded = []
-    for term, row in rows.items():
-        scale = np.abs(table[row]).max() / 127
-        values = np.round(table[row] / scale).astype(np.int8)
-        encoded.append(struct.pack(f"<{TERM_SIZE}sf", term.encode(), scale) + values.tobytes())
-    return b"".join(sorted(encoded))
+    for term in sorted(rows, key=key):
+        vector = table[rows[term]]
+        scale = FOUR_BIT_STEP * np.sqrt((vector**2).mean())
+        low, high = np.split(np.clip(np.round(vector / scale + 7.5), 0, 15).astype(np.uint8), 2)
+        encoded.append(struct.pack("<Qf", key(term), scale) + (low | high << 4).tobytes())
+    return b"".join(encoded)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::fmt;
 
 /// All that the component is told.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub struct DocsSettings {
     pub learn_url: Option<String>,
     /// The project that answers should fit.
     pub project: Option<Project>,
+    /// This is stdio or a terminal, and no project was found. Replies that depend on one say so.
+    pub lacks_workspace: bool,
     /// The project's names, which are kept out of what is sent to Learn.
     pub own_names: OwnNames,
     /// For a private set, the roles that may read it. Every caller may read a set that is not named.
@@ -45,6 +48,98 @@ pub struct Project {
     pub frameworks: Vec<String>,
     /// Package ids in lower case, with their versions.
     pub packages: BTreeMap<String, String>,
+    /// The workspace's absolute path, so that a call may name a project by an absolute one.
+    pub root: String,
+    /// One for each project and target framework.
+    pub members: Vec<Member>,
+}
+
+/// One project of the workspace, as it is compiled for one target framework.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Member {
+    /// The project's name.
+    pub name: String,
+    /// Its project file or C# file, relative to the workspace, with `/` between folders.
+    pub path: String,
+    /// Such as `net8.0`. Empty if it is not known.
+    pub framework: String,
+    /// The ids of its direct package references in lower case, with their versions.
+    pub packages: BTreeMap<String, String>,
+    /// What it compiles against: places among the API sets that the host lends, counted from the
+    /// first whose package is `from_project`.
+    pub sets: Vec<u32>,
+    /// Why it may compile against more than `sets`. With any gap, no API is denied.
+    pub gaps: Vec<Gap>,
+}
+
+/// Why a project's references are not all known.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    /// No restore has listed its packages.
+    NotRestored,
+    /// It was edited after its last restore.
+    RestoreIsStale,
+    /// It, or a project that it references, has no build output.
+    NotBuilt {
+        /// The project without output.
+        project: String,
+    },
+    /// Its source, or that of a project that it references, is newer than the build output.
+    BuildIsStale {
+        /// The project whose source changed.
+        project: String,
+    },
+    /// A shared framework's reference pack is not on this machine.
+    NoReferencePack {
+        /// The pack or framework.
+        id: String,
+    },
+    /// A referenced file is not there.
+    MissingFile {
+        /// The file or package.
+        name: String,
+    },
+    /// A referenced package or assembly could not be indexed.
+    UnreadableReference {
+        /// The package or assembly.
+        name: String,
+    },
+    /// Its project file could not be read, or holds what only MSBuild can evaluate.
+    UnreadableProject {
+        /// What stood in the way.
+        reason: String,
+    },
+    /// Its references are still being indexed.
+    Indexing,
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotRestored => f.write_str("it is not restored (run `dotnet restore`)"),
+            Self::RestoreIsStale => {
+                f.write_str("it changed after its last restore (run `dotnet restore`)")
+            }
+            Self::NotBuilt { project } => write!(f, "{project} is not built (run `dotnet build`)"),
+            Self::BuildIsStale { project } => {
+                write!(
+                    f,
+                    "{project} changed after its last build (run `dotnet build`)"
+                )
+            }
+            Self::NoReferencePack { id } => {
+                write!(f, "the reference pack of {id} is not installed")
+            }
+            Self::MissingFile { name } => write!(f, "{name} is missing"),
+            Self::UnreadableReference { name } => write!(f, "{name} could not be read"),
+            Self::UnreadableProject { reason } => {
+                write!(f, "its project file is not fully understood ({reason})")
+            }
+            Self::Indexing => f.write_str("its references are still being indexed"),
+        }
+    }
 }
 
 /// The names that the user's project declares or references.

@@ -29,6 +29,12 @@ pub fn parse_str(text: &str) -> serde_json::Result<Value> {
 /// A value that is exactly what was written, for where another crate does the parsing.
 pub struct Literal(pub Value);
 
+/// For `deserialize_with` on an optional field. Null is `None`.
+pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    let Literal(value) = Literal::deserialize(deserializer)?;
+    Ok(Some(value).filter(|value| !value.is_null()))
+}
+
 impl<'de> Deserialize<'de> for Literal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(LiteralVisitor).map(Literal)

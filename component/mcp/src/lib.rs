@@ -22,7 +22,7 @@ mod exchange;
 mod execute;
 mod gateway;
 mod hash;
-mod json;
+pub mod json;
 mod jsonrpc;
 pub mod memory;
 pub mod platform;

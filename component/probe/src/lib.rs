@@ -1,5 +1,6 @@
 //! A guest that does whatever it is told, with none of the component's own checks.
 #![cfg(target_arch = "wasm32")]
+#![allow(missing_docs, reason = "wit-bindgen writes public items without docs")]
 
 wit_bindgen::generate!({
     path: "../../wit",

@@ -46,6 +46,10 @@ mod tests {
                 "line 2: the query is empty",
             ),
             (
+                r#"{"query":"a","relevant":[],"answer":["?."]}"#,
+                "line 2: the answer `?.` has no letter",
+            ),
+            (
                 r#"{"query":"a","relevant":[{"url":"b","grade":1}]}"#,
                 "line 2: `b` is not a URL",
             ),

@@ -22,6 +22,9 @@ pub struct Query {
     pub kind: String,
     /// Empty for an off-topic query.
     pub relevant: Vec<Judgement>,
+    /// Phrases, any of which shows that a relevant page's text gave the answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answer: Vec<String>,
     /// Whether a wrong answer to it alone fails the gate.
     #[serde(default, alias = "mustPass", alias = "must-pass")]
     pub must_pass: bool,
@@ -51,8 +54,19 @@ impl Query {
         self.relevant.iter().any(|judgement| judgement.grade > 0)
     }
 
+    /// Whether "answered" can be measured for it.
+    pub fn has_answer(&self) -> bool {
+        !self.answer.is_empty() && self.is_on_topic()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         ensure!(!self.query.trim().is_empty(), "the query is empty");
+        for phrase in &self.answer {
+            ensure!(
+                phrase.contains(char::is_alphanumeric),
+                "the answer `{phrase}` has no letter or digit"
+            );
+        }
         for Judgement { url, grade } in &self.relevant {
             ensure!(url::Url::parse(url).is_ok(), "`{url}` is not a URL");
             ensure!(

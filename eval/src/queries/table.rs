@@ -18,8 +18,8 @@ const SEPARATORS: &[u8] = b",;\t|";
 const URL_COLUMNS: [&str; 2] = ["url", "relevant"];
 const GRADE_COLUMNS: [&str; 4] = ["grade", "relevance", "rating", "score"];
 const MUST_PASS_COLUMNS: [&str; 2] = ["must_pass", "mustpass"];
-const OTHER_COLUMNS: [&str; 8] = [
-    "id", "query", "lang", "kind", "scope", "version", "origin", "labels",
+const OTHER_COLUMNS: [&str; 9] = [
+    "id", "query", "lang", "kind", "scope", "version", "answer", "origin", "labels",
 ];
 /// A URL with no grade answers the query.
 const DEFAULT_GRADE: u8 = 2;
@@ -91,6 +91,7 @@ fn merge(queries: &mut Vec<Query>, query: Query) {
     match same {
         Some(earlier) => {
             earlier.relevant.extend(query.relevant);
+            earlier.answer.extend(query.answer);
             earlier.must_pass |= query.must_pass;
         }
         None => queries.push(query),
@@ -183,6 +184,7 @@ impl Row<'_> {
             lang: self.text(&["lang"]),
             kind: self.text(&["kind"]),
             relevant,
+            answer: Vec::from_iter(self.cell(&["answer"])),
             must_pass,
             scope: self.cell(&["scope"]),
             version: self.cell(&["version"]),

@@ -20,8 +20,12 @@ pub struct Report {
     pub listed: usize,
     /// Every call of every pass.
     pub asked: Vec<Asked>,
-    /// Absent without a baseline.
+    /// Of nDCG. Absent without a baseline.
     pub comparison: Option<Comparison>,
+    /// Of "answered", if the baseline has it.
+    pub answered_comparison: Option<Comparison>,
+    /// Of reply size, if the baseline has it.
+    pub size_comparison: Option<Comparison>,
     /// Those of the queries, and those of the run.
     pub faults: Vec<Fault>,
 }
@@ -68,6 +72,16 @@ impl Report {
             .collect()
     }
 
+    /// Each measure's comparison with the baseline.
+    pub(super) fn comparisons(&self) -> Vec<&Comparison> {
+        let all = [
+            &self.comparison,
+            &self.answered_comparison,
+            &self.size_comparison,
+        ];
+        all.into_iter().flatten().collect()
+    }
+
     pub(super) fn verdict(&self) -> String {
         let calls = self.asked.len();
         let mut verdict = match self.faults.len() {
@@ -90,6 +104,12 @@ impl Report {
                 }
             }
         }
+        if let Some(Comparison { changed, .. }) = &self.answered_comparison {
+            let lost = changed.iter().filter(|change| change.is_worse());
+            for change in lost.take(MAX_LISTED) {
+                details.push(format!("no longer answered: {}", self.label(&change.id)));
+            }
+        }
         // Faults of every check are shown, however many one check has.
         let mut counts: HashMap<Check, usize> = HashMap::new();
         for fault in &self.faults {
@@ -102,16 +122,21 @@ impl Report {
         details
     }
 
+    /// A query's id, and the start of its text.
+    fn label(&self, id: &str) -> String {
+        let asked = self.listed().iter().find(|asked| asked.query.id == id);
+        let text = asked.map_or("", |asked| asked.query.query.as_str());
+        format!("{id}: {text:.80}")
+    }
+
     fn describe(&self, change: &Change) -> String {
         let Change { id, old, new } = change;
-        let asked = self.listed().iter().find(|asked| asked.query.id == *id);
-        let text = asked.map_or("", |asked| asked.query.query.as_str());
         let direction = if change.is_worse() {
             "worse "
         } else {
             "better"
         };
-        format!("{direction} {old:.2} -> {new:.2} {id}: {text:.80}")
+        format!("{direction} {old:.2} -> {new:.2} {}", self.label(id))
     }
 }
 
@@ -135,6 +160,8 @@ mod tests {
             listed: 0,
             asked: Vec::new(),
             comparison: None,
+            answered_comparison: None,
+            size_comparison: None,
             faults,
         };
         assert_eq!(report.details()[MAX_LISTED..], ["must-pass: b"]);

@@ -116,7 +116,8 @@ fn charts(report: &Report) -> String {
     let k = report.k;
     let ndcg = |asked: &Asked| asked.scores.map(|scores| scores.ndcg);
     let success = |asked: &Asked| asked.scores.map(|scores| scores.success);
-    let answered = |asked: &Asked| Some(f64::from(!asked.pages.is_empty()));
+    let answered = |asked: &Asked| asked.answered.map(f64::from);
+    let has_result = |asked: &Asked| Some(f64::from(!asked.pages.is_empty()));
     let change = |asked: &Asked| change_of(report, asked);
 
     let mut html = chart(report, &format!("nDCG@{k} by kind"), Axis::Share, ndcg);
@@ -126,14 +127,25 @@ fn charts(report: &Report) -> String {
         Axis::Share,
         success,
     );
-    html += &chart(report, "Share of queries answered", Axis::Share, answered);
+    html += &chart(
+        report,
+        "Answer in the reply, by kind",
+        Axis::Share,
+        answered,
+    );
+    html += &chart(
+        report,
+        "Share of queries with a result",
+        Axis::Share,
+        has_result,
+    );
     html += &chart(
         report,
         "Change in nDCG from the baseline",
         Axis::Signed,
         change,
     );
-    if let Some(comparison) = &report.comparison {
+    for comparison in report.comparisons() {
         html += &format!("<p>{comparison}</p>");
     }
     html

@@ -15,7 +15,7 @@ pub fn summary(report: &Report) -> String {
         page += &table_line(&cells);
     }
 
-    if let Some(comparison) = &report.comparison {
+    for comparison in report.comparisons() {
         page += &format!("\n{comparison}\n");
     }
     page.push('\n');

@@ -38,6 +38,8 @@ fn to_json(report: &Report) -> String {
         "calls": report.asked.len(),
         "measures": table::rows(report),
         "baseline": report.comparison,
+        "baseline_answered": report.answered_comparison,
+        "baseline_bytes": report.size_comparison,
         "faults": report.faults,
         "queries": report.shown(),
     });

@@ -14,10 +14,16 @@ pub struct Row {
     ndcg: Option<f64>,
     mrr: Option<f64>,
     success: Option<f64>,
+    /// Of the queries that have an `answer`.
+    answered: Option<f64>,
     /// Of results.
     out_of_scope: f64,
     /// Of queries, those that got no result. For off-topic ones that is the right answer.
     declined: f64,
+    /// Of the text that a model sees.
+    mean_text_bytes: f64,
+    max_text_bytes: usize,
+    /// Of the text or the structured content, whichever is larger.
     median_bytes: f64,
     median_ms: f64,
     p95_ms: f64,
@@ -30,6 +36,8 @@ impl Row {
         let out_of_scope: usize = asked.iter().map(|asked| asked.out_of_scope.len()).sum();
         let declined = asked.iter().filter(|asked| asked.pages.is_empty()).count();
         let bytes = asked.iter().map(|asked| asked.answer.bytes as f64);
+        let text_bytes = asked.iter().map(|asked| asked.answer.text_bytes);
+        let answered = asked.iter().filter_map(|asked| asked.answered);
         let millis = asked.iter().map(|asked| asked.answer.millis);
         Self {
             group: group.into(),
@@ -37,8 +45,11 @@ impl Row {
             ndcg: mean(scores.iter().map(|scores| scores.ndcg)),
             mrr: mean(scores.iter().map(|scores| scores.mrr)),
             success: mean(scores.iter().map(|scores| scores.success)),
+            answered: mean(answered.map(f64::from)),
             out_of_scope: out_of_scope as f64 / results.max(1) as f64,
             declined: declined as f64 / asked.len().max(1) as f64,
+            mean_text_bytes: mean(text_bytes.clone().map(|size| size as f64)).unwrap_or(0.0),
+            max_text_bytes: text_bytes.max().unwrap_or(0),
             median_bytes: percentile(bytes, 0.5),
             median_ms: percentile(millis.clone(), 0.5),
             p95_ms: percentile(millis, 0.95),
@@ -58,9 +69,11 @@ impl Row {
             score(self.ndcg),
             score(self.mrr),
             score(self.success),
+            score(self.answered),
             percent(self.out_of_scope),
             percent(self.declined),
-            self.median_bytes.to_string(),
+            format!("{:.0}", self.mean_text_bytes),
+            self.max_text_bytes.to_string(),
             format!("{:.1}", self.median_ms),
             format!("{:.1}", self.p95_ms),
         ]
@@ -75,9 +88,11 @@ pub fn header(report: &Report) -> Vec<String> {
         format!("nDCG@{}", report.k),
         "MRR".into(),
         format!("success@{}", report.k),
+        "answered".into(),
         "out of scope".into(),
         "declined".into(),
-        "bytes".into(),
+        "mean bytes".into(),
+        "max bytes".into(),
         "median ms".into(),
         "p95 ms".into(),
     ]

@@ -19,7 +19,7 @@ pub fn print(report: &Report, with_results: bool) -> io::Result<()> {
             writeln!(out, "{}, `{}`:\n  {pages}", asked.pass, asked.query.query)?;
         }
     }
-    if let Some(comparison) = &report.comparison {
+    for comparison in report.comparisons() {
         writeln!(out, "{comparison}")?;
     }
     for detail in report.details() {

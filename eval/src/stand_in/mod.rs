@@ -12,6 +12,7 @@
 pub(crate) mod corpus;
 mod fault;
 mod filter;
+pub(crate) mod listing;
 mod pages;
 pub mod replies;
 mod routes;

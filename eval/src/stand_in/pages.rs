@@ -11,14 +11,14 @@ pub fn page(path: &str, request: &Seen) -> Reply {
         .iter()
         .find(|page| page.path().trim_end_matches('/') == wanted);
     let Some(page) = found else {
-        return Reply::new(404, "text/html", "<h1>404 - Page not found</h1>");
+        return not_found();
     };
     let view = request.parameter("view");
     if page.since.is_some_and(|since| is_before(&view, since)) {
         return Reply::redirect(format!("{path}?view=net-10.0&viewFallbackFrom={view}"));
     }
     if request.header("accept").starts_with("text/markdown") {
-        markdown(page)
+        markdown(&page.url, &page.title, &page.text)
     } else {
         html(page)
     }
@@ -32,10 +32,13 @@ fn is_before(view: &str, since: u32) -> bool {
         .is_ok_and(|asked| asked < f64::from(since))
 }
 
-fn markdown(page: &Page) -> Reply {
-    let Page {
-        title, url, text, ..
-    } = page;
+/// The reply for a page that Learn does not have.
+pub fn not_found() -> Reply {
+    Reply::new(404, "text/html", "<h1>404 - Page not found</h1>")
+}
+
+/// A page as Learn serves it in Markdown.
+pub fn markdown(url: &str, title: &str, text: &str) -> Reply {
     let body = format!("---\ncanonicalUrl: {url}\n---\n\n# {title} | Microsoft Learn\n\n{text}");
     Reply::new(200, "text/markdown; charset=utf-8", body)
 }

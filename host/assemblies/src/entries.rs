@@ -2,17 +2,34 @@
 
 use crate::xml;
 use index::dotnet::doc_id;
-use index::format::api::{ApiKind, Entry, Head, Member, Overload};
+use index::format::api::{ApiKind, DocComment, Entry, Head, Member, Overload};
 use std::collections::{BTreeMap, HashSet};
 
 /// Gives each overload the comment that has its documentation ID.
 pub fn with_comments(mut entries: Vec<Entry>, mut file: xml::File) -> Vec<Entry> {
     for entry in &mut entries {
         for overload in &mut entry.overloads {
-            overload.docs = file.members.remove(&overload.doc_id).unwrap_or_default();
+            overload.docs = match overload.extension_block {
+                Some(_) => extension_comment(overload, &file),
+                None => file.members.remove(&overload.doc_id).unwrap_or_default(),
+            };
         }
     }
     entries
+}
+
+/// A member of an extension block is declared as inheriting from two hidden IDs, which no set holds: that of
+/// its own comment, and that of the block's, which describes the receiver.
+fn extension_comment(overload: &Overload, file: &xml::File) -> DocComment {
+    let comment_of = |position: usize| {
+        let id = &overload.docs.inherits.get(position)?.cref;
+        file.members.get(id).cloned()
+    };
+    let mut comment = comment_of(0).unwrap_or_default();
+    let mut parameters = comment_of(1).unwrap_or_default().parameters;
+    parameters.append(&mut comment.parameters);
+    comment.parameters = parameters;
+    comment
 }
 
 /// The entries of an XML file that has no assembly. They have names and comments, and no signatures.
@@ -45,6 +62,10 @@ pub fn from_comments_alone(file: xml::File) -> Vec<Entry> {
 /// What a documentation ID alone says of an API; `None` if it names neither a type nor a member.
 fn head_of(doc_id: &str, known_types: &HashSet<String>) -> Option<Head> {
     let id = doc_id::name(doc_id);
+    // The compiler's own types, such as those of extension blocks, cannot be named.
+    if id.contains('<') {
+        return None;
+    }
     let kind = match doc_id.split(':').next()? {
         "T" => ApiKind::Type,
         "M" if id.ends_with("#ctor") => ApiKind::Constructor,
@@ -87,7 +108,11 @@ struct Listing {
 
 /// Lists each entry under its type or its namespace, and gives each namespace an entry.
 pub fn list_members(entries: &mut BTreeMap<String, Entry>) {
-    let listings: Vec<Listing> = entries.values().filter_map(listing).collect();
+    let listings: Vec<Listing> = entries
+        .values()
+        .filter(|entry| !implements_extension_property(entry, entries))
+        .filter_map(listing)
+        .collect();
     for listing in listings {
         if listing.owner_is_namespace {
             entries
@@ -97,6 +122,28 @@ pub fn list_members(entries: &mut BTreeMap<String, Entry>) {
         if let Some(owner) = entries.get_mut(&listing.owner) {
             owner.members.push(listing.member);
         }
+    }
+}
+
+/// Whether an entry is a method such as `get_IsParked`, which can be called, but is not worth listing.
+fn implements_extension_property(entry: &Entry, entries: &BTreeMap<String, Entry>) -> bool {
+    let Some((owner, name)) = entry.head.id.rsplit_once('.') else {
+        return false;
+    };
+    let Some(property) = name.strip_prefix("get_").or(name.strip_prefix("set_")) else {
+        return false;
+    };
+    let property = entries.get(&format!("{owner}.{property}"));
+    property.is_some_and(|property| !property.head.extends.is_empty())
+}
+
+/// The prose that opens a summary, before any list, table or code.
+fn opening(summary: &str) -> &str {
+    let first_line = summary.lines().next().unwrap_or_default();
+    if first_line.starts_with("```") {
+        ""
+    } else {
+        first_line.trim()
     }
 }
 
@@ -117,7 +164,7 @@ fn listing(entry: &Entry) -> Option<Listing> {
         member: Member {
             name: name.into(),
             kind: head.kind,
-            summary: first.docs.summary.clone(),
+            summary: opening(&first.docs.summary).into(),
         },
     })
 }
@@ -160,6 +207,29 @@ mod tests {
         for id in ["N:A.B", "!:Unresolved", ""] {
             assert!(head_of(id, &known_types).is_none(), "{id}");
         }
+    }
+
+    #[test]
+    fn members_of_extension_blocks_have_their_comments_and_are_listed_once() {
+        let declared = declare::assembly(fixture::HARBOR.to_vec()).unwrap();
+        let comments = xml::parse(fixture::HARBOR_XML).unwrap();
+        let mut entries: BTreeMap<String, Entry> = with_comments(declared, comments)
+            .into_iter()
+            .map(|entry| (entry.head.id.clone(), entry))
+            .collect();
+        list_members(&mut entries);
+
+        let park = &entries["Harbor.CraneExtensions.Park"].overloads[0].docs;
+        assert_eq!(park.summary, "Parks the crane in a bay.");
+        assert_eq!(park.parameters[0].1, "The crane to ask.");
+        assert_eq!(park.parameters[1].1, "The bay number.");
+        assert!(park.inherits.is_empty());
+        let chart = &entries["Harbor.Tides.Chart"].overloads[0].docs;
+        assert_eq!(chart.summary, "Converts each reading.");
+
+        let members = &entries["Harbor.CraneExtensions"].members;
+        let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+        assert_eq!(names, ["CreateSmall", "IsParked", "Park"]);
     }
 
     #[test]

@@ -1,8 +1,8 @@
 //! Reads the public API of .NET assemblies from their metadata, never running them, and joins it with
 //! their XML documentation.
 //!
-//! [`discover`] finds what there is to read, and [`index()`] turns each find into an index file. Each
-//! module calls only those below it:
+//! [`discover`] finds what there is to read, or [`Input::of_files`] is told, and [`index()`] turns each find
+//! into an index file. Each module calls only those below it:
 //!
 //! ```text
 //! package    Which files of a package, a reference pack or a folder hold its API?
@@ -24,14 +24,18 @@ mod package;
 mod xml;
 
 pub use error::Error;
-pub use package::{Input, discover, is_reference_pack};
+pub use package::{Input, discover, is_reference_pack, own_spelling};
 
 use error::FileError;
 use index::format::api::{self, Entry, Packed};
 use index::format::compress::Compressor;
+use index::format::manifest::Origin;
 use package::Files;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+
+/// Raised whenever the same files would give a different index file, so that older sets are rebuilt.
+pub const READER_VERSION: u32 = 2;
 
 /// The result of indexing one [`Input`].
 pub struct Indexed {
@@ -41,6 +45,8 @@ pub struct Indexed {
     pub types: u32,
     /// Each file that was passed over, with the reason.
     pub skipped: Vec<String>,
+    /// An assembly could not be read, or only its XML file was there, so the set may lack real APIs.
+    pub is_partial: bool,
 }
 
 /// Indexes every assembly of an input. A file that cannot be read is skipped, unless nothing else is left.
@@ -53,7 +59,9 @@ pub fn index(input: &Input) -> Result<Indexed, Error> {
 
     let mut by_id = BTreeMap::<String, Entry>::new();
     let mut skipped = Vec::new();
+    let mut is_partial = false;
     for assembly in assemblies {
+        is_partial |= !assembly.is_read;
         skipped.extend(assembly.skipped);
         for entry in assembly.entries {
             by_id.entry(entry.head.id.clone()).or_insert(entry);
@@ -61,8 +69,8 @@ pub fn index(input: &Input) -> Result<Indexed, Error> {
     }
     if by_id.is_empty() {
         return Err(match skipped.pop() {
-            Some(reason) => Error::Read(input.path.clone(), reason),
-            None => Error::NoApi(input.path.clone()),
+            Some(reason) if is_partial => Error::Read(input.path.clone(), reason),
+            _ => Error::NoApi(input.path.clone()),
         });
     }
 
@@ -73,6 +81,7 @@ pub fn index(input: &Input) -> Result<Indexed, Error> {
         contents: write(&by_id),
         types,
         skipped,
+        is_partial,
     })
 }
 
@@ -80,6 +89,8 @@ pub fn index(input: &Input) -> Result<Indexed, Error> {
 struct Assembly {
     entries: Vec<Entry>,
     skipped: Vec<String>,
+    /// Its metadata was read, so the entries are all that it has.
+    is_read: bool,
 }
 
 /// Reads an assembly and its XML file, either of which may be missing.
@@ -96,17 +107,27 @@ fn read_assembly(input: &Input, files: &Files) -> Assembly {
     }
     let mut declared = None;
     if let Some(file) = &files.dll {
-        match input.read(file).and_then(declare::assembly) {
+        // A project may use its own internals, and those of an assembly that names it as a friend.
+        let read = match input.package.origin {
+            Origin::Package => declare::assembly,
+            Origin::Project | Origin::File => declare::with_non_public_names,
+        };
+        match input.read(file).and_then(read) {
             Ok(entries) => declared = Some(entries),
             Err(error) => skip(file, error),
         }
     }
 
+    let is_read = declared.is_some();
     let entries = match declared {
         Some(declared) => entries::with_comments(declared, comments),
         None => entries::from_comments_alone(comments),
     };
-    Assembly { entries, skipped }
+    Assembly {
+        entries,
+        skipped,
+        is_read,
+    }
 }
 
 fn write(entries: &BTreeMap<String, Entry>) -> Vec<u8> {

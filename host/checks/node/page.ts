@@ -144,6 +144,10 @@ scenario("a hostile page is found and read as text", [], async (page) => {
   await link(page, /Quokka deployment/).click();
   const text = page.getByRole("article");
   await text.getByRole("heading", { name: "Steps" }).waitFor();
+  // A result opens at its best passage, which may be in a section.
+  if (await link(page, "Whole page").count()) await link(page, "Whole page").click();
+  await text.getByRole("heading", { name: /Quokka deployment/ }).waitFor();
+  await text.getByText("Deploy the quokka service").waitFor();
   await assertInert(page);
   assert.equal(await text.locator("strong", { hasText: "care" }).count(), 1);
   assert.equal(await text.locator("ol > li li").innerText(), "In release mode");
@@ -170,6 +174,23 @@ scenario("hostile text that reaches the page stays text", [], async (page, origi
   await assertInert(page);
 });
 
+scenario("a snippet's passages are laid out under its title", [], async (page) => {
+  const code = `\`\`\`csharp\n### no heading ${"wide ".repeat(60)}\n\`\`\``;
+  const snippet = ["[…]", "### Setup > Why {#why-1}", "Call it:", code, "### Codes", "| A | B |\n|-|-|\n| 3 | 4 |", "[…]"].join("\n\n");
+  const results = [{ title: "Numbats", url: "docs://team/numbats", snippet, source: "library" }];
+  const json = { content: [], structuredContent: { results } };
+  await page.route("**/execute/search_dotnet_docs", (route) => route.fulfill({ json }));
+  await search(page, "numbats");
+  const hit = page.locator("#results > li");
+  await hit.waitFor();
+  const outline = await hit.getByRole("heading").evaluateAll((all) => all.map((h) => `${h.tagName} ${h.textContent}`));
+  assert.deepEqual(outline, ["H2 Numbats", "H3 Setup > Why", "H3 Codes"]);
+  assert.match(await hit.locator("pre").innerText(), /^### no heading/);
+  assert.deepEqual(await hit.locator("td").allInnerTexts(), ["3", "4"]);
+  assert.equal(await hit.getByTitle("Text is left out here").count(), 2);
+  await look(page, "passages");
+});
+
 scenario("a long page is read in parts", [], async (page, origin) => {
   await page.goto(`${origin}/#read?url=docs://team/long`);
   const parts = page.getByRole("navigation", { name: "Parts" });
@@ -187,7 +208,7 @@ scenario("a guide topic is labelled, and never read as a Learn page", [], async 
   const topic = page.locator("#results > li", { hasText: "Built-in guide" }).first();
   await topic.getByText("Microsoft's page:").waitFor();
   await look(page, "guide");
-  await topic.getByRole("heading").getByRole("link").click();
+  await topic.getByRole("heading", { level: 2 }).getByRole("link").click();
   await page.getByRole("article").getByText(/docs:\/\/guide.*model-written/s).waitFor();
   assert.equal(await link(page, "Open the original").count(), 0);
 });

@@ -26,6 +26,7 @@ use std::sync::LazyLock;
 const API_FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/api/v2");
 const SCHEMA_DEPTH: u32 = 3;
 const MAX_PAGE_SIZE: u32 = 9;
+const QUERY_BYTES: usize = 80;
 
 static TARGET: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET is set"));
@@ -70,7 +71,8 @@ fn index_apis(path: &Path) -> Option<Vec<u8>> {
 }
 
 /// The first line is a letter that chooses a tool, and its argument; the rest is what Learn sends back.
-/// With any other first letter, the whole input is a message.
+/// After `p`, the rest is also the query, as a pasted log is. With any other first letter, the whole input is a
+/// message.
 fn calls(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
@@ -81,6 +83,7 @@ fn calls(bytes: &[u8]) {
     };
     let message = match first.split_at_checked(1) {
         Some(("s", query)) => bench::call("search_dotnet_docs", json!({ "query": query })),
+        Some(("p", _)) => bench::call("search_dotnet_docs", json!({ "query": rest })),
         Some(("c", query)) => bench::call("search_dotnet_samples", json!({ "query": query })),
         Some(("a", name)) => bench::call("lookup_dotnet_api", json!({ "name": name })),
         Some(("u", url)) => bench::call("fetch_dotnet_doc", json!({ "url": url })),
@@ -154,13 +157,26 @@ fn project_file(bytes: &[u8]) {
     std::fs::remove_file(path).expect("it was just written");
 }
 
-/// A page, the code that it may include, and a table of contents.
+/// A page, the code that it may include, and a table of contents. Searching for its own first words then splits
+/// it into passages.
 fn pages(bytes: &[u8]) {
     for name in ["a.md", "a.cs", "toc.yml"] {
         save(name, bytes);
     }
     let base_url = "https://learn.microsoft.com/en-us/dotnet/";
-    let _ = indexer::index_folder(&FOLDER, "", base_url, &|_| ());
+    let Ok((file, _)) = indexer::index_folder(&FOLDER, "", base_url, &|_| ()) else {
+        return;
+    };
+    let set = Set {
+        base_url: base_url.into(),
+        ..private_set(Kind::Pages)
+    };
+    let server = bench::server(vec![(set, file)], Rc::default());
+    let query = String::from_utf8_lossy(&bytes[..bytes.len().min(QUERY_BYTES)]);
+    for tool in ["search_dotnet_docs", "search_dotnet_samples"] {
+        let arguments = json!({ "query": query, "scope": "team" });
+        server.message(&bench::call(tool, arguments));
+    }
 }
 
 /// An assembly, or its XML documentation.

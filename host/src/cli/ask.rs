@@ -9,7 +9,7 @@
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, Error, FromArgMatches, Subcommand, value_parser};
-use interface::tools::{Argument, Kind, TOOLS, Tool, ToolCall, VERSION_ARGUMENT};
+use interface::tools::{Argument, Kind, PROJECT_ARGUMENT, TOOLS, Tool, ToolCall, VERSION_ARGUMENT};
 use mcp::tool::Arguments;
 use serde_json::Value;
 
@@ -48,7 +48,7 @@ impl FromArgMatches for Ask {
             return Err(Error::new(ErrorKind::InvalidSubcommand));
         };
         let mut arguments = Arguments::new();
-        for argument in tool.arguments {
+        for argument in own_arguments(tool) {
             if let Some(value) = given_value(argument, matches) {
                 arguments.insert(argument.name.into(), value);
             }
@@ -72,12 +72,16 @@ fn tool_of(command_name: &str) -> Option<&'static Tool> {
     TOOLS.iter().find(|tool| tool.command.name == command_name)
 }
 
+/// All but `project`, since every command already has the option `--project`.
+fn own_arguments(tool: &Tool) -> impl Iterator<Item = &'static Argument> {
+    let arguments = tool.arguments.iter();
+    arguments.filter(|argument| argument.name != PROJECT_ARGUMENT.name)
+}
+
 /// A tool's command. Its help lists its own flags first, and ends with those that every command has.
 fn command(tool: &Tool) -> Command {
-    let (shared, own): (Vec<&Argument>, Vec<&Argument>) = tool
-        .arguments
-        .iter()
-        .partition(|argument| argument.name == VERSION_ARGUMENT.name);
+    let (shared, own): (Vec<&Argument>, Vec<&Argument>) =
+        own_arguments(tool).partition(|argument| argument.name == VERSION_ARGUMENT.name);
     let mut command = Command::new(tool.command.name)
         .about(tool.command.about)
         .after_help(tool.command.examples)
@@ -92,14 +96,15 @@ fn command(tool: &Tool) -> Command {
 }
 
 fn arg(argument: &Argument) -> Arg {
+    let flag = argument.name.replace('_', "-");
     let named = Arg::new(argument.name).value_name(argument.name.to_uppercase());
     match argument.kind {
         Kind::RequiredWords => named.required(true).num_args(1..).action(ArgAction::Append),
         Kind::RequiredText => named.required(true),
-        Kind::Text => named.long(argument.name).help(argument.help),
+        Kind::Text => named.long(flag).help(argument.help),
         // The tool checks the bounds, so that a person and a model are told the same.
         Kind::Number { .. } => named
-            .long(argument.name)
+            .long(flag)
             .help(argument.help)
             .value_name("N")
             .value_parser(value_parser!(u32)),

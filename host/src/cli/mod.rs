@@ -14,7 +14,7 @@ pub use catalog::{Catalog, Enrich, Generate};
 pub use setup::{Client, Setup};
 
 use crate::options::Options;
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -91,7 +91,17 @@ pub enum Command {
     Export {
         #[arg(short, long, value_name = "FILE.wasm")]
         output: PathBuf,
+        /// Whether to put the sentence model in; auto does if the file then stays under 50 MiB
+        #[arg(long, value_name = "WHEN", default_value = "auto")]
+        model: ModelChoice,
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ModelChoice {
+    Auto,
+    Always,
+    Never,
 }

@@ -3,7 +3,7 @@
 use crate::cli::Ask;
 use crate::library::LiveLibrary;
 use crate::options::Config;
-use crate::project::Project;
+use crate::project::{Loader, Need, Workspace};
 use crate::runtime::command_line::Answer;
 use crate::runtime::{Runtime, docs};
 use crate::terminal::{self, BOLD, DIM, LINK};
@@ -18,15 +18,19 @@ const GUIDE_SOURCE: &str = "guide";
 const FOOTER_START: &str = "\n---\nPart ";
 
 /// Runs the call and prints the answer.
-pub async fn run(config: &Config, ask: Ask) -> Result<()> {
-    let project = Project::locate(config, true)?;
-    let library = LiveLibrary::new(config, project.as_ref().map(Project::folder), false)?;
-    if let Some(project) = &project {
-        // This process will not live to finish in the background, so it waits for the packages if it
-        // needs them: to look one up, or to keep their names from Learn.
-        let is_lookup = matches!(ask.call, ToolCall::Lookup(_));
-        let needs_packages = is_lookup || !config.settings.docs.offline;
-        project.load(&library, needs_packages, || ());
+pub async fn run(config: &Config, mut ask: Ask) -> Result<()> {
+    let (workspace, solution, project) = Workspace::for_command(config)?;
+    if let Some(project) = project {
+        ask.call.set_project(project);
+    }
+    let library = LiveLibrary::new(config, None, false)?;
+    // This process will not live to finish in the background, so it loads only what the call needs.
+    let is_search = matches!(ask.call, ToolCall::Search(_) | ToolCall::Samples(_));
+    let need = Need::of_call(is_search, config.settings.docs.offline);
+    Loader::new(config, library.clone()).load_for(need, &workspace, &solution);
+    // A set that is tied to the named project is seen, though the whole workspace was read.
+    if let Ok(Some(named)) = Workspace::named(config) {
+        library.set_folders(named.folders());
     }
     let runtime = Runtime::new(config, library)?;
     let outcome = runtime.ask(&ask.call, ask.explain).await?;

@@ -3,16 +3,19 @@
 use crate::library::store::Store;
 use crate::library::{LiveLibrary, MappedSet, sdk};
 use crate::options::Config;
-use crate::project::{Project, Solution};
+use crate::project::{Plan, Solution, Workspace};
 use crate::runtime::Runtime;
 use crate::runtime::command_line::LearnOutcome;
 use crate::terminal::{self, BAD, GOOD, WARNING, count};
 use anyhow::{Result, ensure};
 use hyper_util::client::proxy::matcher::Matcher;
 use index::format::manifest::Kind;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Microsoft's guides are worth updating once they are older than this many days.
 const STALE_AFTER_DAYS: u32 = 30;
+/// A large solution can have a reason for each of its projects.
+const MAX_GAPS_SHOWN: usize = 10;
 /// Both Learn and the built-in guide have pages on this.
 const TRIAL_QUERY: &str = "dependency injection";
 /// The variables in which people put the URL of a proxy script.
@@ -62,11 +65,11 @@ pub async fn run(mut config: Config) -> Result<()> {
         report.say("catalog", check_catalog(&mut config))?;
     }
     let has_guides = report_library(&config, &mut report)?;
-    let solution = match Project::locate(&config, true)? {
-        Some(project) => project.solution(),
-        None => Solution::default(),
-    };
+    let solution = Workspace::locate(&config)?.read();
     report.say("project", check_project(&solution))?;
+    for finding in check_references(&solution) {
+        report.say("project", finding)?;
+    }
     if !config.settings.docs.offline {
         report.say("proxy", check_proxy(&config))?;
     }
@@ -117,7 +120,7 @@ fn report_library(config: &Config, report: &mut Report) -> Result<bool> {
     for set in &sets {
         report.say("set", check_set(set))?;
     }
-    report.say("SDK", check_sdk(&sets))?;
+    report.say("SDK", check_sdk())?;
     Ok(sets.iter().any(is_microsofts_guides))
 }
 
@@ -152,50 +155,59 @@ fn check_set(mapped: &MappedSet) -> Finding {
     Finding::Fine(age)
 }
 
-fn check_sdk(sets: &[MappedSet]) -> Finding {
+fn check_sdk() -> Finding {
     let packs = sdk::reference_packs();
     if packs.is_empty() {
         return Finding::Advice("none was found. If one is installed, set DOTNET_ROOT".into());
     }
-    let mut missing = 0;
-    for pack in &packs {
-        let is_indexed = sets
-            .iter()
-            .any(|mapped| mapped.stored.set.package.as_ref() == Some(&pack.package));
-        if !is_indexed {
-            missing += 1;
-        }
-    }
-    if missing > 0 {
-        return Finding::Advice(format!(
-            "{} not indexed. `dotnet-docs index sync sdk` gives exact signatures offline",
-            count(missing, "reference pack")
-        ));
-    }
-    let all = count(packs.len() as u32, "reference pack");
-    Finding::Fine(format!("{all} indexed"))
+    Finding::Fine(format!(
+        "{}. A project's are indexed by themselves; `dotnet-docs index sync sdk` adds all to the library, for use with no project",
+        count(packs.len() as u32, "reference pack")
+    ))
 }
 
 fn check_project(solution: &Solution) -> Finding {
-    if solution.frameworks.is_empty() {
+    if solution.members.is_empty() {
         let text =
             "none here, so answers are for the newest stable .NET. Pass --project to name one";
         return Finding::Advice(text.into());
     }
-    let packages = &solution.packages;
-    let restored = packages
-        .values()
-        .filter(|package| package.folder.is_some())
-        .count();
-    let text = format!(
-        "targets {}; {restored} of its {} can be looked up",
-        solution.frameworks.join(", "),
-        count(packages.len() as u32, "package")
+    let mut text = format!(
+        "{} with {}",
+        count(solution.projects.len() as u32, "project"),
+        count(solution.packages.len() as u32, "package")
     );
-    if restored == 0 && !packages.is_empty() {
-        return Finding::Advice(format!("{text}. Run `dotnet restore`"));
+    if !solution.frameworks.is_empty() {
+        text += &format!("; targets {}", solution.frameworks.join(", "));
     }
     Finding::Fine(text)
+}
+
+/// A finding for each reason why an API cannot be proved absent, with the projects that it holds for.
+fn check_references(solution: &Solution) -> Vec<Finding> {
+    let plan = Plan::new(solution);
+    let mut projects_by_gap = BTreeMap::<String, BTreeSet<&str>>::new();
+    for (member, view) in solution.members.iter().zip(&plan.views) {
+        for gap in &view.gaps {
+            let projects = projects_by_gap.entry(gap.to_string()).or_default();
+            projects.insert(&member.name);
+        }
+    }
+    let mut findings = Vec::new();
+    for (gap, projects) in projects_by_gap.iter().take(MAX_GAPS_SHOWN) {
+        let mut names = projects.first().copied().unwrap_or_default().to_owned();
+        if projects.len() > 1 {
+            names += &format!(" and {}", count(projects.len() as u32 - 1, "other"));
+        }
+        let text = format!("{names}: a name that is not found cannot be ruled out, since {gap}");
+        findings.push(Finding::Advice(text));
+    }
+    let more = projects_by_gap.len() - findings.len();
+    if more > 0 {
+        let text = format!("and {}", count(more as u32, "more such reason"));
+        findings.push(Finding::Advice(text));
+    }
+    findings
 }
 
 fn check_proxy(config: &Config) -> Finding {

@@ -3,18 +3,24 @@
 
 use super::provider;
 use super::share::shareable;
+use crate::cli::ModelChoice;
 use crate::files::write_atomically;
+use crate::library::MappedSet;
 use crate::options::Config;
 use crate::runtime::code::COMPONENT;
 use crate::terminal::{self, count};
 use crate::usage::Usage;
 use anyhow::{Result, bail, ensure};
+use index::format::manifest::Kind;
 use std::path::Path;
+use std::sync::Arc;
 
+/// The largest file that some edge platforms take, less room for the settings and the provider.
+const USUAL_LIMIT: usize = (50 << 20) - (64 << 10);
 const BYTES_A_MEBIBYTE: f64 = 1024.0 * 1024.0;
 
 /// Writes the export to `output`.
-pub fn run(mut config: Config, output: &Path) -> Result<()> {
+pub fn run(mut config: Config, output: &Path, model: ModelChoice) -> Result<()> {
     config.load_catalog()?;
     refuse_host_options(&config)?;
     refuse_open_gateway(&config)?;
@@ -27,16 +33,43 @@ pub fn run(mut config: Config, output: &Path) -> Result<()> {
             bail!("the set `{name}` cannot be exported: {fault}");
         }
     }
-    let exported = provider::plug(COMPONENT.to_vec(), provider::build(&snapshot)?)?;
+    let mut sets = snapshot.sets.clone();
+    let model_outcome = choose_model(&mut sets, model)?;
+    let exported = provider::plug(
+        COMPONENT.to_vec(),
+        provider::build(&snapshot.settings, &sets)?,
+    )?;
     write_atomically(output, &exported)?;
 
     let path = output.display();
     let size = exported.len() as f64 / BYTES_A_MEBIBYTE;
-    let sets_beside_guide = count(snapshot.sets.len() as u32 - 1, "set");
+    let own_sets = sets.iter().filter(|mapped| !mapped.is_built_in());
+    let sets_beside_guide = count(own_sets.count() as u32, "set");
     terminal::print(format_args!(
-        "{path}: {size:.1} MiB, with the guide and {sets_beside_guide}. Try it with `wasmtime serve {path}`."
+        "{path}: {size:.1} MiB, with the guide and {sets_beside_guide}. Try it with `wasmtime serve {path}`.\n{model_outcome}"
     ))?;
     Ok(())
+}
+
+/// Takes the sentence model out of the sets unless it is to go with them, and says which was done.
+fn choose_model(sets: &mut Vec<Arc<MappedSet>>, choice: ModelChoice) -> Result<&'static str> {
+    let is_model = |mapped: &Arc<MappedSet>| mapped.stored.set.kind == Kind::Model;
+    let data: usize = sets.iter().map(|mapped| mapped.bytes().len()).sum();
+    let outcome = match choice {
+        ModelChoice::Always if !sets.iter().any(is_model) => bail!(Usage(
+            "--model always: this program was built without the sentence model".into()
+        )),
+        _ if !sets.iter().any(is_model) => {
+            "It has no sentence model, since this program was built without it."
+        }
+        ModelChoice::Never => "It has no sentence model, so it finds less by meaning.",
+        ModelChoice::Auto if COMPONENT.len() + data > USUAL_LIMIT => {
+            "It has no sentence model, which would take it past 50 MiB, so it finds less by meaning; --model always puts it in."
+        }
+        _ => return Ok("It has the sentence model; --model never makes a smaller file."),
+    };
+    sets.retain(|mapped| !is_model(mapped));
+    Ok(outcome)
 }
 
 /// An option that only the host can honour.

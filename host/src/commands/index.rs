@@ -9,7 +9,7 @@ use crate::library::names::set_name;
 use crate::library::store::{Built, Store};
 use crate::library::{MappedSet, apis, contents, pack, pages, sync, time};
 use crate::options::Config;
-use crate::project::Project;
+use crate::project::Workspace;
 use crate::terminal::{self, BAD, BOLD, DIM, count};
 use crate::usage::Usage;
 use anyhow::{Context, Result, bail, ensure};
@@ -34,7 +34,7 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
 }
 
 fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
-    let project = Project::locate(config, false)?;
+    let project = Workspace::named(config)?;
     let before = store.sets()?;
     let mut sets = build(arguments)?;
     let chosen_name = arguments.name.as_deref().map(set_name).transpose()?;
@@ -48,7 +48,7 @@ fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
             stored.project.clone_from(&old.project);
         }
         if let Some(project) = &project {
-            stored.project = Some(project.folder());
+            stored.project = project.folders().pop();
         }
     }
     store.commit(&sets, |_| false)
@@ -129,7 +129,7 @@ fn remove(store: &Store, name: &str) -> Result<()> {
 fn write_pack(config: &Config, output: &Path) -> Result<()> {
     let mut sets = shareable(config)?.sets.clone();
     // Every copy of the program has the guide.
-    sets.retain(|mapped| mapped.stored.set.kind != Kind::Guide);
+    sets.retain(|mapped| !mapped.is_built_in());
     ensure!(
         !sets.is_empty(),
         "there is nothing to pack; run `index sync`, or name a private set with --include-set"

@@ -8,8 +8,9 @@
 //! free    room for arguments, and for reads that join several spans
 //! ```
 
-use crate::library::{Snapshot, describe};
+use crate::library::{MappedSet, describe};
 use anyhow::{Result, ensure};
+use std::sync::Arc;
 use wac_graph::types::Package;
 use wac_graph::{CompositionGraph, EncodeOptions, PackageId};
 use wasm_encoder::{ConstExpr, DataSection, Section};
@@ -26,11 +27,11 @@ const MAX_DATA: usize = 1000 << 20;
 /// The custom section that says which WIT world the module implements.
 const WORLD_SECTION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/provider.type"));
 
-/// The provider of a snapshot's settings and sets.
-pub(super) fn build(snapshot: &Snapshot) -> Result<Vec<u8>> {
-    let description = describe(&snapshot.sets);
-    let mut files = vec![snapshot.settings.as_bytes(), description.as_bytes()];
-    for set in &snapshot.sets {
+/// The provider of these settings, which are JSON, and these sets.
+pub(super) fn build(settings: &str, sets: &[Arc<MappedSet>]) -> Result<Vec<u8>> {
+    let description = describe(sets);
+    let mut files = vec![settings.as_bytes(), description.as_bytes()];
+    for set in sets {
         files.push(set.bytes());
     }
     let data = lay_out(&files)?;
@@ -41,7 +42,7 @@ pub(super) fn build(snapshot: &Snapshot) -> Result<Vec<u8>> {
         pages = end.div_ceil(WASM_PAGE),
         free = end.next_multiple_of(FREE_ALIGNMENT),
         max_read = index::format::file::MAX_READ,
-        sets = snapshot.sets.len(),
+        sets = sets.len(),
     ))?;
     DataSection::new()
         .active(0, &ConstExpr::i32_const(TABLE_START as i32), data)

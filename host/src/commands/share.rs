@@ -16,7 +16,7 @@ pub fn shareable(config: &Config) -> Result<Arc<Snapshot>> {
         let is_shared = snapshot
             .sets
             .iter()
-            .any(|shared| shared.stored.set.name == name);
+            .any(|shared| !shared.is_built_in() && shared.stored.set.name == name);
         if !is_shared {
             terminal::print(format_args!(
                 "{name}: left out, since it is private; --include-set {name} lets it in"

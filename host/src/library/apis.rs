@@ -8,7 +8,7 @@ use crate::files::modified;
 use anyhow::Result;
 use assemblies::Input;
 use index::dotnet::urls;
-use index::format::manifest::{Kind, Set};
+use index::format::manifest::{Kind, Package, Set};
 
 /// Public packages whose ids start with one of these have their API reference on Learn.
 const MICROSOFTS_PREFIXES: [&str; 3] = ["microsoft.", "system.", "netstandard."];
@@ -31,20 +31,27 @@ pub fn set_for(input: &Input, name: Option<&str>) -> Result<Set> {
     }
     let default_name = format!("{}-{}-{}", package.id, package.version, package.framework);
     let name = set_name(name.unwrap_or(&default_name))?;
-    let base_url = if input.is_public && is_microsofts(&package.id) {
+    Ok(Set {
+        date: time::seconds(modified(&input.path)),
+        ..describe(name, package, input.is_public)
+    })
+}
+
+/// What is known of a package's set without a look at its files.
+pub fn describe(name: String, package: Package, is_public: bool) -> Set {
+    let base_url = if is_public && is_microsofts(&package.id) {
         urls::on_learn("/dotnet/api/")
     } else {
         format!("docs://{name}/")
     };
-    Ok(Set {
+    Set {
         name,
         kind: Kind::Api,
         base_url,
-        private: !input.is_public,
-        date: time::seconds(modified(&input.path)),
+        private: !is_public,
         package: Some(package),
         ..Set::default()
-    })
+    }
 }
 
 fn is_microsofts(id: &str) -> bool {
@@ -58,10 +65,13 @@ fn is_microsofts(id: &str) -> bool {
 pub fn build(input: &Input, mut set: Set) -> Result<Indexed> {
     let read = assemblies::index(input)?;
     set.items = read.types;
+    set.is_partial = read.is_partial;
     let source = input.path.display().to_string();
     let revision = input.package.version.clone();
+    let mut built = Built::new(set, read.contents, source, revision);
+    built.stored.reader = assemblies::READER_VERSION;
     Ok(Indexed {
-        built: Built::new(set, read.contents, source, revision),
+        built,
         skipped: read.skipped,
     })
 }

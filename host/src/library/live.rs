@@ -13,7 +13,7 @@ use crate::util::lock;
 use anyhow::{Result, ensure};
 use index::dotnet::urls::LEARN;
 use index::format::manifest::{Fault, Kind, Set};
-use interface::settings::{OwnNames, Project, Settings};
+use interface::settings::{Gap, OwnNames, Project, Settings};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -22,15 +22,13 @@ use std::time::SystemTime;
 pub struct Snapshot {
     /// The component's settings, as JSON.
     pub settings: String,
-    /// The guide, then the library's sets, then the project's packages.
+    /// The guide and the sentence model, then the library's sets, then the project's packages.
     pub sets: Vec<Arc<MappedSet>>,
 }
 
 /// Hands out the current [`Snapshot`].
 pub struct LiveLibrary {
     store: Store,
-    /// The folder of the project that answers should fit.
-    project: Option<PathBuf>,
     /// If callers are strangers, the only private sets that they may see.
     only_private: Option<Vec<String>>,
     state: Mutex<State>,
@@ -38,6 +36,8 @@ pub struct LiveLibrary {
 
 struct State {
     settings: Settings,
+    /// The folders of the workspace that answers should fit.
+    folders: Vec<PathBuf>,
     packages: Vec<Arc<MappedSet>>,
     latest: Option<Latest>,
 }
@@ -61,12 +61,12 @@ impl LiveLibrary {
         Self::check_set_names(config)?;
         let state = State {
             settings: config.settings.clone(),
+            folders: Vec::from_iter(project),
             packages: Vec::new(),
             latest: None,
         };
         Ok(Arc::new(Self {
             store: Store::new(&config.data_dir),
-            project,
             only_private: is_open.then(|| config.include_sets.clone()),
             state: Mutex::new(state),
         }))
@@ -93,12 +93,35 @@ impl LiveLibrary {
         Ok(())
     }
 
-    /// Replaces what later snapshots say of the project and its packages.
-    pub fn set_project(&self, project: Option<Project>, packages: Vec<Arc<MappedSet>>) {
+    /// Replaces what later snapshots say of the workspace and its references. Instances are kept unless that
+    /// has changed. With `lacks_workspace`, replies say that no project was found.
+    pub fn set_project(
+        &self,
+        project: Option<Project>,
+        packages: Vec<Arc<MappedSet>>,
+        lacks_workspace: bool,
+    ) {
         let mut state = lock(&self.state);
-        state.settings.docs.project = project;
-        state.packages = packages;
-        state.latest = None;
+        let docs = &state.settings.docs;
+        let old_sets = state.packages.iter().map(Arc::as_ptr);
+        let is_same = docs.project == project
+            && docs.lacks_workspace == lacks_workspace
+            && old_sets.eq(packages.iter().map(Arc::as_ptr));
+        if !is_same {
+            state.settings.docs.project = project;
+            state.settings.docs.lacks_workspace = lacks_workspace;
+            state.packages = packages;
+            state.latest = None;
+        }
+    }
+
+    /// Replaces the workspace's folders, which decide whether a set that is tied to a project is seen.
+    pub fn set_folders(&self, folders: Vec<PathBuf>) {
+        let mut state = lock(&self.state);
+        if state.folders != folders {
+            state.folders = folders;
+            state.latest = None;
+        }
     }
 
     /// Replaces the names that are kept from Learn. Instances are kept unless the names have changed.
@@ -135,11 +158,10 @@ impl LiveLibrary {
         })
     }
 
-    fn may_see(&self, stored: &Stored) -> bool {
-        let is_for_project = match (&stored.project, &self.project) {
-            (None, _) => true,
-            (Some(tied_to), Some(own)) => own.starts_with(tied_to),
-            (Some(_), None) => false,
+    fn may_see(&self, state: &State, stored: &Stored) -> bool {
+        let is_for_project = match &stored.project {
+            None => true,
+            Some(tied_to) => state.folders.iter().any(|own| own.starts_with(tied_to)),
         };
         match &self.only_private {
             None => is_for_project,
@@ -150,23 +172,32 @@ impl LiveLibrary {
 
     fn load(&self, state: &State) -> Snapshot {
         let mut sets = vec![Arc::new(guide())];
+        sets.extend(MappedSet::model().map(Arc::new));
         match self.store.sets() {
             Ok(listed) => {
                 for stored in listed {
-                    if self.may_see(&stored) {
+                    if self.may_see(state, &stored) {
                         sets.push(self.reuse_or_open(state, stored));
                     }
                 }
             }
             Err(_) => sets.push(Arc::new(unreadable_library())),
         }
+        let first_package = sets.len();
+        let mut places = Vec::new();
         for package in &state.packages {
-            if self.may_see(&package.stored) {
+            let is_seen = self.may_see(state, &package.stored);
+            places.push(is_seen.then_some((sets.len() - first_package) as u32));
+            if is_seen {
                 sets.push(package.clone());
             }
         }
+        let mut settings = state.settings.clone();
+        if let Some(project) = &mut settings.docs.project {
+            renumber(project, &places);
+        }
         Snapshot {
-            settings: serde_json::json!(state.settings).to_string(),
+            settings: serde_json::to_string(&settings).expect("settings are JSON"),
             sets,
         }
     }
@@ -180,6 +211,20 @@ impl LiveLibrary {
             }
         }
         Arc::new(MappedSet::open(&self.store, stored))
+    }
+}
+
+/// Gives a project's sets the places that they are lent in. `places` has `None` for one that is withheld,
+/// and without that one nothing can be proved absent.
+fn renumber(project: &mut Project, places: &[Option<u32>]) {
+    for member in &mut project.members {
+        let count = member.sets.len();
+        let sets = member.sets.iter();
+        member.sets = sets.filter_map(|&old| places[old as usize]).collect();
+        if member.sets.len() < count {
+            let name = "a private reference".into();
+            member.gaps.push(Gap::UnreadableReference { name });
+        }
     }
 }
 

@@ -5,16 +5,48 @@ use super::store::Store;
 use index::format::file::check_preamble;
 use index::format::manifest::{Fault, Kind, Set};
 use memmap2::Mmap;
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 static GUIDE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guide.ddx"));
+/// Empty if the program was built without the sentence model.
+static MODEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/model.ddx"));
+
+/// The bytes of a file that holds an index.
+pub enum SetBytes {
+    /// The file itself.
+    Mapped(Mmap),
+    /// What could not be written to a file.
+    InMemory(Vec<u8>),
+}
+
+impl SetBytes {
+    /// Maps a file; `None` if it is missing or cannot be mapped.
+    pub fn map(path: &Path) -> Option<Self> {
+        let file = std::fs::File::open(path).ok()?;
+        // SAFETY: index files are written whole under a new name, and never changed afterwards.
+        let map = unsafe { Mmap::map(&file) }.ok()?;
+        Some(Self::Mapped(map))
+    }
+}
+
+impl Deref for SetBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map) => map,
+            Self::InMemory(bytes) => bytes,
+        }
+    }
+}
 
 /// A set and its bytes. One that cannot be used is still listed, with its fault, so that replies can name it.
 pub struct MappedSet {
     /// What the manifest says of it.
     pub stored: Stored,
-    map: Option<Mmap>,
+    map: Option<SetBytes>,
     /// Whether the map has the manifest's checksum, once that has been asked.
     is_whole: OnceLock<bool>,
 }
@@ -22,7 +54,8 @@ pub struct MappedSet {
 impl MappedSet {
     /// Maps a set's file. If that is missing or has the wrong length, the set gets a fault.
     pub fn open(store: &Store, mut stored: Stored) -> Self {
-        let map = map_file(&store.path_of(&stored), stored.bytes);
+        let map = SetBytes::map(&store.path_of(&stored));
+        let map = map.filter(|map| map.len() as u64 == stored.bytes);
         if map.is_none() && stored.set.fault.is_none() {
             stored.set.fault = Some(Fault::Damaged);
         }
@@ -33,10 +66,38 @@ impl MappedSet {
         }
     }
 
+    /// A set whose index is the first `len` of these bytes, which the caller has checked.
+    pub fn checked(set: Set, bytes: SetBytes, len: usize) -> Self {
+        Self {
+            stored: Stored {
+                set,
+                bytes: len as u64,
+                ..Stored::default()
+            },
+            map: Some(bytes),
+            is_whole: OnceLock::from(true),
+        }
+    }
+
     /// Maps every set that a store lists.
     pub fn open_all(store: &Store) -> anyhow::Result<Vec<Self>> {
         let listed = store.sets()?.into_iter();
         Ok(listed.map(|stored| Self::open(store, stored)).collect())
+    }
+
+    /// The sentence model, if the program was built with it.
+    pub fn model() -> Option<Self> {
+        let set = Set {
+            name: "model".into(),
+            kind: Kind::Model,
+            ..Set::default()
+        };
+        (!MODEL.is_empty()).then(|| Self::without_file(set))
+    }
+
+    /// Whether it is part of the program, and so of no library.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.stored.set.kind, Kind::Guide | Kind::Model)
     }
 
     /// The built-in guide, or a set that is listed only for the sake of its fault.
@@ -56,13 +117,14 @@ impl MappedSet {
         if let Some(map) = &self.map {
             let has_checksum = || crc32fast::hash(map) == self.stored.crc32;
             if *self.is_whole.get_or_init(has_checksum) {
-                return map;
+                return &map[..self.stored.bytes as usize];
             }
         }
-        if self.stored.set.kind == Kind::Guide {
-            return GUIDE;
+        match self.stored.set.kind {
+            Kind::Guide => GUIDE,
+            Kind::Model => MODEL,
+            Kind::Pages | Kind::Api => &[],
         }
-        &[]
     }
 
     /// Why the set cannot be used, if it cannot.
@@ -72,13 +134,6 @@ impl MappedSet {
             None => check_preamble(self.bytes()).err().map(Fault::from),
         }
     }
-}
-
-fn map_file(path: &Path, expected_len: u64) -> Option<Mmap> {
-    let file = std::fs::File::open(path).ok()?;
-    // SAFETY: index files are written whole under a new name, and never changed afterwards.
-    let map = unsafe { Mmap::map(&file) }.ok()?;
-    (map.len() as u64 == expected_len).then_some(map)
 }
 
 /// What `library.sets` tells the component: a JSON array of the sets, in this order.

@@ -3,6 +3,8 @@
 //! ```text
 //! pages, apis, pack::read   make a `Built` set from Markdown, assemblies or a pack
 //! sync                      makes them from git repositories and the installed SDKs
+//! rebuild                   makes them again for a newer reader of assemblies
+//! sdk, packs                find what .NET has installed
 //! store                     writes a set's file, and lists it in the manifest
 //! mapped                    maps one stored set into memory
 //! live                      chooses the sets that this process may see, and follows changes
@@ -19,7 +21,9 @@ mod mapped;
 pub mod names;
 pub mod observer;
 pub mod pack;
+pub mod packs;
 pub mod pages;
+pub mod rebuild;
 pub mod sdk;
 pub mod store;
 pub mod sync;
@@ -27,4 +31,4 @@ pub mod time;
 mod versioned;
 
 pub use live::{LiveLibrary, Snapshot};
-pub use mapped::{MappedSet, describe};
+pub use mapped::{MappedSet, SetBytes, describe};

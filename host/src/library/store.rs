@@ -36,6 +36,7 @@ impl Built {
             source,
             revision,
             project: None,
+            reader: 0,
         };
         Self { stored, contents }
     }

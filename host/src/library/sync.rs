@@ -5,7 +5,7 @@ use super::mapped::MappedSet;
 use super::names::set_name;
 use super::observer::{Notice, Observer, Task};
 use super::store::Store;
-use super::{apis, git, pages, sdk};
+use super::{apis, git, pages, rebuild, sdk};
 use crate::options::{Config, SyncSource};
 use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
@@ -78,6 +78,9 @@ pub fn run(config: &Config, names: &[String], observer: &dyn Observer) -> Result
     }
     if is_wanted(SDK) {
         update_reference_packs(&store, observer)?;
+        for error in rebuild::outdated_sets(&store) {
+            observer.notice(Notice::SkippedPackage(&error))?;
+        }
     }
     Ok(Report { failures })
 }
@@ -174,7 +177,8 @@ fn update_reference_packs(store: &Store, observer: &dyn Observer) -> Result<()> 
     for pack in &packs {
         // The name holds the version, so a set with this name is this very patch.
         let name = apis::set_for(pack, None)?.name;
-        if store.find(&name)?.is_some_and(|old| is_usable(store, old)) {
+        let is_current = |old: Stored| !rebuild::is_outdated(&old) && is_usable(store, old);
+        if store.find(&name)?.is_some_and(is_current) {
             observer.notice(Notice::UpToDate(&name))?;
             continue;
         }

@@ -18,7 +18,8 @@ pub enum Error {
 /// The version is looked at first, since a later format may have any other shape.
 pub fn parse<T: DeserializeOwned>(text: &str, supported: u32) -> Result<T, Error> {
     let json: Value = serde_json::from_str(text)?;
-    let found = json["format"].as_u64().unwrap_or_default() as u32;
+    let found = json["format"].as_u64().unwrap_or_default();
+    let found = u32::try_from(found).unwrap_or(u32::MAX);
     if found > supported {
         return Err(Error::Newer(file::Error::Newer { found, supported }));
     }

@@ -104,8 +104,8 @@ fn docs_settings(options: &Options, file: &mut File) -> Result<DocsSettings> {
         own_names: Default::default(),
         offline: options.offline == Some(true),
         learn_url: learn_url.map(String::from),
-        project: None,
         set_roles,
+        ..DocsSettings::default()
     })
 }
 

@@ -4,10 +4,15 @@
 //! An entry is its help text, its name and type, its variable, its heading in the help, and any further
 //! settings for clap.
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, OsStringValueParser, TypedValueParser};
 use serde::Deserialize;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+
+/// Takes an empty path too, which is what a client's variable can expand to when no folder is open.
+fn any_path() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
+}
 
 /// Declares each option once, as a flag, a variable and a key of the configuration file.
 macro_rules! options {
@@ -36,8 +41,8 @@ options! {
     learn_url: String, "DOTNET_DOCS_LEARN_URL", "Sources", value_name = "URL";
     /// Where the library lives [default: the user's local data folder]
     data_dir: PathBuf, "DOTNET_DOCS_DATA_DIR", "Sources", value_name = "DIR";
-    /// The solution or project that answers should fit [default: the working directory, except over HTTP]
-    project: PathBuf, "DOTNET_DOCS_PROJECT", "Sources", value_name = "PATH";
+    /// The solution or project that answers should fit [default: the client's roots, else the working directory; none over HTTP]
+    project: PathBuf, "DOTNET_DOCS_PROJECT", "Sources", value_name = "PATH", value_parser = any_path();
     /// PEM certificates to trust beside the system's
     ca_file: PathBuf, "DOTNET_DOCS_CA_FILE", "Sources", value_name = "FILE";
     /// How long a site's reply stays fresh [default: 900]

@@ -3,14 +3,17 @@
 //! ```text
 //! namespace Harbor.Billing;        harbor, billing, harborbilling
 //! public record class LateFee      latefee
+//! void ChargeLateTenants()         chargelatetenants
 //! ```
 //!
 //! It reads words, not syntax. A name too many costs nothing, since a public one is still sent.
 
 use indexer::has_extension;
 use interface::settings::OwnNames;
+use rayon::prelude::*;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 /// Past either bound the list is marked as partial, and no unknown identifier is sent.
@@ -28,7 +31,14 @@ const DECLARING: [&str; 15] = [
 /// Remembers each source file's names, so that a later scan reads only the files that changed.
 #[derive(Default)]
 pub struct NameScanner {
-    files: HashMap<PathBuf, (Option<SystemTime>, Vec<String>)>,
+    files: HashMap<PathBuf, Scanned>,
+}
+
+/// A source file's names, and when it had last been changed.
+#[derive(Clone)]
+struct Scanned {
+    modified: Option<SystemTime>,
+    names: Arc<[String]>,
 }
 
 impl NameScanner {
@@ -46,38 +56,45 @@ impl NameScanner {
         for project in projects {
             names.extend(project_names(project));
         }
-        let mut known = std::mem::take(&mut self.files);
+        let mut sources = Vec::new();
         for (count, entry) in entries(projects).enumerate() {
             if count == MAX_ENTRIES {
                 is_partial = true;
                 break;
             }
-            if !entry.file_type().is_file() || !has_extension(entry.path(), &SOURCE_TYPES) {
-                continue;
+            if entry.file_type().is_file() && has_extension(entry.path(), &SOURCE_TYPES) {
+                sources.push(entry);
             }
-            let Some(metadata) = entry
-                .metadata()
-                .ok()
-                .filter(|file| file.len() <= MAX_FILE_BYTES)
-            else {
+        }
+        let scanned = sources.par_iter().map(|entry| self.scan_file(entry));
+        let scanned: Vec<_> = scanned.collect();
+        self.files.clear();
+        for (entry, scanned) in sources.into_iter().zip(scanned) {
+            let Some(scanned) = scanned else {
                 is_partial = true;
                 continue;
             };
-            let modified = metadata.modified().ok();
-            let unchanged = known
-                .remove(entry.path())
-                .filter(|(time, _)| *time == modified);
-            let declared = unchanged
-                .map(|(_, names)| names)
-                .or_else(|| source_names(entry.path()));
-            let Some(declared) = declared else {
-                is_partial = true;
-                continue;
-            };
-            names.extend(declared.iter().cloned());
-            self.files.insert(entry.into_path(), (modified, declared));
+            names.extend(scanned.names.iter().cloned());
+            self.files.insert(entry.into_path(), scanned);
         }
         OwnNames::new(names, is_partial)
+    }
+
+    /// `None` if the file is too large, or cannot be read.
+    fn scan_file(&self, entry: &walkdir::DirEntry) -> Option<Scanned> {
+        let metadata = entry.metadata().ok();
+        let metadata = metadata.filter(|file| file.len() <= MAX_FILE_BYTES)?;
+        let modified = metadata.modified().ok();
+        if let Some(known) = self.files.get(entry.path())
+            && known.modified == modified
+        {
+            return Some(known.clone());
+        }
+        let mut names = source_names(entry.path())?;
+        names.sort_unstable();
+        names.dedup();
+        let names = names.into();
+        Some(Scanned { modified, names })
     }
 }
 
@@ -88,7 +105,7 @@ fn entries(projects: &[PathBuf]) -> impl Iterator<Item = walkdir::DirEntry> {
         .filter_map(|project| project.parent())
         .collect();
     folders.sort();
-    folders.dedup_by(|later, first| later.starts_with(&first));
+    folders.dedup_by(|later, first| later.starts_with(first));
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_output = matches!(&*name, "bin" | "obj" | "node_modules" | "wwwroot");
@@ -133,7 +150,12 @@ fn project_names(project: &Path) -> Vec<String> {
 /// A Razor component or a XAML page is named by its file.
 fn source_names(path: &Path) -> Option<Vec<String>> {
     let mut names = file_names(path);
-    names.extend(declared(&read(path)?).into_iter().flat_map(forms));
+    let source = read(path)?;
+    names.extend(declared(&source).into_iter().flat_map(forms));
+    for member in members(&source) {
+        names.push(OwnNames::key(member));
+        names.extend(member.strip_suffix("Async").map(OwnNames::key));
+    }
     Some(names)
 }
 
@@ -154,6 +176,9 @@ fn declared(source: &str) -> Vec<&str> {
             // A delegate's name follows its return type, and a static or private one its modifier.
             let count = if keyword.eq_ignore_ascii_case("delegate") {
                 4
+            } else if line.contains('=') && line.starts_with(['u', 'g', 'I']) {
+                // `using`, `global using` and `Imports` may give an alias before the name.
+                2
             } else {
                 1
             };
@@ -164,6 +189,68 @@ fn declared(source: &str) -> Vec<&str> {
         }
     }
     names
+}
+
+/// The methods and properties that a source declares, if their names have several words. One that is
+/// only called or overridden may be a new public API.
+fn members(source: &str) -> Vec<&str> {
+    /// A longer line is generated data.
+    const MAX_LINE: usize = 2000;
+    let mut names = Vec::new();
+    for line in source.lines().map(str::trim_start) {
+        if line.starts_with(['/', '*', '\'']) || line.len() > MAX_LINE || line.contains("override ")
+        {
+            continue;
+        }
+        let ends = line
+            .match_indices('(')
+            .chain(line.match_indices("{ get"))
+            .chain(line.match_indices("=>"));
+        names.extend(ends.filter_map(|(at, _)| name_after_type(&line[..at])));
+        names.extend(fsharp_binding(line));
+    }
+    names.retain(|name| index::text::camel_breaks(name) != 0);
+    names
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The name that a text ends with, if a type stands before it, or Visual Basic's `Sub` or `Function`.
+fn name_after_type(text: &str) -> Option<&str> {
+    #[rustfmt::skip]
+    const BEFORE_CALLS: [&str; 16] = [
+        "new", "await", "return", "throw", "else", "in", "is", "case", "when", "if", "then", "not", "and",
+        "or", "call", "do",
+    ];
+    let mut text = text.trim_end();
+    if text.ends_with('>') {
+        text = text.rsplit_once('<')?.0;
+    }
+    let before = text.trim_end_matches(is_in_name);
+    let name = &text[before.len()..];
+    let previous = before.strip_suffix(' ')?.split_whitespace().next_back()?;
+    let ends_type = previous.ends_with(|c: char| is_in_name(c) || ">]?)".contains(c));
+    let is_operator = !previous.contains(is_in_name);
+    let is_call = BEFORE_CALLS
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(previous));
+    (ends_type && !is_operator && !is_call).then_some(name)
+}
+
+/// The name in F#'s `let rec chargeTenants` or `member this.ChargeTenants`.
+fn fsharp_binding(line: &str) -> Option<&str> {
+    const MODIFIERS: [&str; 7] = [
+        "rec", "inline", "private", "internal", "public", "mutable", "val",
+    ];
+    let line = line.trim_start_matches("static ");
+    let rest = line
+        .strip_prefix("let ")
+        .or_else(|| line.strip_prefix("member "))?;
+    let mut words = rest.split(|c: char| !is_in_name(c) && c != '.');
+    let name = words.find(|word| !word.is_empty() && !MODIFIERS.contains(word))?;
+    name.rsplit('.').next()
 }
 
 /// Each segment of a dotted name, each run of them from its start, and an interface without its `I`.
@@ -191,11 +278,32 @@ mod tests {
             ("class Box<T> : IBox { enum Side { Left } }", "Side"),
             ("public delegate Task<Fee> FeeRule(int days);", "FeeRule"),
             ("global using static Harbor.Rules;", "Harbor.Rules"),
+            ("using global::Harbor.Rules;", "Harbor.Rules"),
+            ("using Rules = Harbor.Rules;", "Harbor.Rules"),
             ("type private LateFee = { Days: int }", "LateFee"),
             ("Public Structure LateFee", "LateFee"),
         ] {
             assert!(declared(source).contains(&expected), "{source}");
         }
         assert!(declared("// This class Computes fees.\nvar fee = Fee.Of(3);").is_empty());
+    }
+
+    #[test]
+    fn members_are_found_where_they_are_declared_and_not_where_they_are_called() {
+        for (source, expected) in [
+            (
+                "public async Task<int> ChargeTenants(int days)",
+                Some("ChargeTenants"),
+            ),
+            ("Fee[] ChargeTenants<T>(T days);", Some("ChargeTenants")),
+            ("public int LateDays { get; set; }", Some("LateDays")),
+            ("Public Sub ChargeTenants()", Some("ChargeTenants")),
+            ("let rec chargeTenants days =", Some("chargeTenants")),
+            ("member this.ChargeTenants days =", Some("ChargeTenants")),
+            ("services.AddValidation();", None),
+            ("await AddValidation(x => MapThings(x));", None),
+        ] {
+            assert_eq!(members(source), Vec::from_iter(expected), "{source}");
+        }
     }
 }

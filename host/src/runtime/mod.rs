@@ -100,6 +100,11 @@ impl Runtime {
         })
     }
 
+    /// How long a call may run.
+    pub fn time_limit(&self) -> Duration {
+        self.time_limit
+    }
+
     /// Answers an HTTP request.
     pub async fn respond(&self, request: &exchange::Request) -> Result<exchange::Response, Fault> {
         let call = async {

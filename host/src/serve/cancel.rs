@@ -8,7 +8,8 @@ use tokio::sync::Notify;
 /// The calls that can be cancelled, by a key that only their own client can name.
 #[derive(Default)]
 pub struct CancellableCalls {
-    signals: Mutex<HashMap<String, Arc<Notify>>>,
+    /// A client may give several calls one id, and each has its own signal.
+    signals: Mutex<HashMap<String, Vec<Arc<Notify>>>>,
 }
 
 /// A call's entry, which is removed when this is dropped.
@@ -22,7 +23,10 @@ impl CancellableCalls {
     /// Lets `key` cancel the call that is given the result.
     pub fn register(self: &Arc<Self>, key: String) -> Registration {
         let signal = Arc::new(Notify::new());
-        lock(&self.signals).insert(key.clone(), signal.clone());
+        lock(&self.signals)
+            .entry(key.clone())
+            .or_default()
+            .push(signal.clone());
         Registration {
             calls: self.clone(),
             key,
@@ -30,9 +34,10 @@ impl CancellableCalls {
         }
     }
 
-    /// Cancels a call, even one that has yet to start. It does nothing if the call has ended.
+    /// Cancels every call with this key, even one that has yet to start. It does nothing if they have ended.
     pub fn cancel(&self, key: &str) {
-        if let Some(signal) = lock(&self.signals).get(key) {
+        let signals = lock(&self.signals);
+        for signal in signals.get(key).into_iter().flatten() {
             signal.notify_one();
         }
     }
@@ -40,7 +45,13 @@ impl CancellableCalls {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        lock(&self.calls.signals).remove(&self.key);
+        let mut signals = lock(&self.calls.signals);
+        if let Some(shared) = signals.get_mut(&self.key) {
+            shared.retain(|signal| !Arc::ptr_eq(signal, &self.signal));
+            if shared.is_empty() {
+                signals.remove(&self.key);
+            }
+        }
     }
 }
 
@@ -62,6 +73,18 @@ pub async fn unless_cancelled<T>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn calls_that_share_a_key_can_be_cancelled_after_one_has_ended() {
+        let calls = Arc::new(CancellableCalls::default());
+        let [first, ended, last] = ["1"; 3].map(|key| calls.register(key.into()));
+        drop(ended);
+        calls.cancel("1");
+        for running in [first, last] {
+            assert_eq!(unless_cancelled(Some(running), async { 7 }).await, None);
+        }
+        assert!(lock(&calls.signals).is_empty());
+    }
 
     #[tokio::test]
     async fn only_its_own_key_cancels_a_call() {

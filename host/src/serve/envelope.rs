@@ -5,11 +5,17 @@ use serde_json::Value;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// A message without the mark that some clients on Windows put before their first.
+pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
+    message.strip_prefix(BYTE_ORDER_MARK).unwrap_or(message)
+}
+
 /// What a transport needs to know of a message.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Envelope {
     /// A notification has none.
+    #[serde(deserialize_with = "mcp::json::optional")]
     pub id: Option<Value>,
     pub method: String,
     params: Parameters,
@@ -19,14 +25,14 @@ pub struct Envelope {
 #[serde(default, rename_all = "camelCase")]
 struct Parameters {
     name: Option<String>,
+    #[serde(deserialize_with = "mcp::json::optional")]
     request_id: Option<Value>,
 }
 
 impl Envelope {
     /// Of a batch, only its first tool is known. For a malformed message it is empty; the component says why.
     pub fn of(message: &[u8]) -> Self {
-        let message = message.strip_prefix(BYTE_ORDER_MARK).unwrap_or(message);
-        let message = message.trim_ascii_start();
+        let message = without_byte_order_mark(message).trim_ascii_start();
         if message.starts_with(b"[") {
             return Self::of_batch(message);
         }
@@ -34,8 +40,8 @@ impl Envelope {
     }
 
     fn of_batch(message: &[u8]) -> Self {
-        let batch: Vec<Value> = serde_json::from_slice(message).unwrap_or_default();
-        let mut members = batch.iter();
+        let batch = mcp::json::parse(message).unwrap_or_default();
+        let mut members = batch.as_array().into_iter().flatten();
         let first_tool = members.find_map(|member| member["params"]["name"].as_str());
         let params = Parameters {
             name: first_tool.map(String::from),
@@ -49,7 +55,7 @@ impl Envelope {
 
     /// A part of the wrong shape must not hide the id, or the client would wait for ever.
     fn with_only_id(message: &[u8]) -> Self {
-        let message: Value = serde_json::from_slice(message).unwrap_or_default();
+        let message = mcp::json::parse(message).unwrap_or_default();
         Self {
             id: message.get("id").cloned(),
             ..Self::default()

@@ -1,5 +1,5 @@
-//! The transports. They move whole messages, and look inside only to cancel a call or to account for one
-//! that the component could not finish.
+//! The transports. They move whole messages, and look inside only to cancel a call, to account for one that
+//! the component could not finish, or to learn a stdio client's roots.
 //!
 //! ```text
 //! http     a socket  -> service -> the component
@@ -14,6 +14,7 @@ mod http1;
 mod lines;
 mod metrics;
 pub mod remote;
+mod roots;
 mod service;
 mod signal;
 pub mod stdio;

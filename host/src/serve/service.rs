@@ -4,16 +4,18 @@ use super::metrics;
 use crate::gate::{Gate, ProvisionalRecord, Unfinished};
 use crate::library::LiveLibrary;
 use crate::options::Config;
-use crate::project::Project;
+use crate::project::{Loader, Need, Watcher, Workspace};
 use crate::runtime::{Fault, Runtime};
 use anyhow::Result;
 use mcp::audit::Outcome;
 use std::sync::Arc;
-use std::time::Instant;
-use tokio::sync::{Semaphore, watch};
+use std::time::{Duration, Instant};
+use tokio::sync::Semaphore;
 
 const DEFAULT_MAX_CALLS: usize = 64;
 const DEFAULT_MAX_QUEUE: usize = 256;
+/// The tools that are worth running before the project's references are indexed.
+const SEARCH_TOOLS: [&str; 2] = ["search_dotnet_docs", "search_dotnet_samples"];
 
 /// How many messages may be running or waiting.
 pub fn capacity(config: &Config) -> usize {
@@ -29,25 +31,30 @@ pub struct Service {
     pub runtime: Runtime,
     /// One for each call that may run.
     permits: Semaphore,
-    /// Turns true once the project's versions are known; `None` if there is no project.
-    project_is_read: Option<watch::Receiver<bool>>,
+    /// Loads the workspace, and follows its changes.
+    pub watcher: Arc<Watcher>,
+    /// The longest that a call waits for the workspace. After that it is answered with what is loaded.
+    workspace_wait: Duration,
+    is_offline: bool,
 }
 
 impl Service {
     /// Starts to watch the project, and to serve metrics. `is_open` says that anyone may read what is served.
     pub async fn start(config: &Config, is_open: bool) -> Result<Arc<Self>> {
-        let project = Project::locate(config, !config.is_http)?;
-        let folder = project.as_ref().map(Project::folder);
-        let library = LiveLibrary::new(config, folder, is_open)?;
-        let project_is_read = project.map(|project| project.watch(library.clone()));
+        let workspace = Workspace::locate(config)?;
+        let library = LiveLibrary::new(config, workspace.folders().pop(), is_open)?;
+        let watcher = Watcher::start(Loader::new(config, library.clone()), workspace);
         let runtime = Runtime::new(config, library)?;
         if let Some(address) = config.options.metrics {
             metrics::start(address, runtime.gate.clone()).await?;
         }
         Ok(Arc::new(Self {
+            // The other half is for the answer, so that a client with the same deadline still gets one.
+            workspace_wait: runtime.time_limit() / 2,
             runtime,
             permits: Semaphore::new(max_calls(config)),
-            project_is_read,
+            watcher,
+            is_offline: config.settings.docs.offline,
         }))
     }
 
@@ -59,6 +66,7 @@ impl Service {
         call: impl Future<Output = Result<T, Fault>>,
     ) -> Result<T, Fault> {
         let calls_tool = tool.is_some();
+        let is_search = SEARCH_TOOLS.contains(&tool.as_deref().unwrap_or_default());
         let mut audit = AuditGuard {
             gate: &self.runtime.gate,
             caller,
@@ -70,7 +78,8 @@ impl Service {
         };
         // Only an answer depends on the project, so the handshake never waits for it.
         if calls_tool {
-            self.wait_for_project().await;
+            let need = Need::of_call(is_search, self.is_offline);
+            self.watcher.wait_for(need, self.workspace_wait).await;
         }
         let _permit = self.permits.acquire().await;
         let result = audit.provisional.capture(call).await;
@@ -80,12 +89,6 @@ impl Service {
             Err(Fault::Trap(_)) => Some(Outcome::Crashed),
         };
         result
-    }
-
-    async fn wait_for_project(&self) {
-        if let Some(mut is_read) = self.project_is_read.clone() {
-            let _ = is_read.wait_for(|is_read| *is_read).await;
-        }
     }
 }
 

@@ -91,8 +91,14 @@ fn members_are_shown_as_csharp_however_their_names_are_spelt() {
                 "`Contoso.Widgets.IDrawable.Draw` (method): docs://lib/",
             ],
         ),
-        ("Widget.Polish", &["ERROR", "has no member `Polish`"]),
-        ("Gizmo.Whirl", &["ERROR", "Do not assume"]),
+        (
+            "Widget.Polish",
+            &["ERROR", "could not be checked", "does not list it"],
+        ),
+        (
+            "Gizmo.Whirl",
+            &["ERROR", "could not be checked", "!No API named"],
+        ),
     ] {
         check(
             &session.text("lookup_dotnet_api", json!({ "name": name })),
@@ -264,8 +270,9 @@ fn the_version_chooses_the_reference_pack_and_says_what_is_missing() {
     check(
         &machine.run(&["api", ADDED, "--project", "app"]),
         &[
-            "NOT AVAILABLE",
-            "8.0.3",
+            "could not be checked",
+            "!NOT AVAILABLE",
+            "10.0.1",
             "Version: .NET 8 (app targets net10.0, net8.0-windows)",
         ],
     );
@@ -282,7 +289,7 @@ fn the_version_chooses_the_reference_pack_and_says_what_is_missing() {
     let batch = json!([call(1, "lookup_dotnet_api", json!({ "name": ADDED }))]);
     check(
         &machine.stdio(&["--project", "app"]).ask(&batch).to_string(),
-        &["NOT AVAILABLE"],
+        &["could not be checked"],
     );
     let reply = machine.http(&[]).post(
         "/execute/lookup_dotnet_api?version=8",

@@ -23,7 +23,7 @@ fn setup_keeps_comments_and_other_entries_and_is_safe_to_repeat() {
         );
         check(
             &machine.read(file),
-            &["Ours.", "other", "\"dotnet-docs\"", "--stdio", "!old"],
+            &["Ours.", "other", "\"dotnet-docs\"", "--stdio", "!\"old"],
         );
         check(
             &machine.run(&["setup", client, "--workspace"]),
@@ -194,7 +194,7 @@ fn an_export_imports_only_wasi_and_holds_a_private_set_only_when_named() {
         .write("team/a.md", "# Zorblax")
         .run(&["index", "add", "team"]);
     for (flags, has_team) in [(&[][..], false), (&["--include-set", "team"], true)] {
-        machine.run(&[&["export", "-o", "edge.wasm"], flags].concat());
+        machine.run(&[&["export", "-o", "edge.wasm", "--model", "never"], flags].concat());
         let bytes = std::fs::read(machine.path("edge.wasm")).unwrap();
         assert_eq!(
             bytes.windows(11).any(|window| window == b"docs://team"),

@@ -168,7 +168,12 @@ fn answers_are_cached_failures_are_not_and_a_stale_answer_is_labelled() {
         &session.search("linq"),
         &["Source: Microsoft Learn", "!stale"],
     );
-    assert_eq!(learn.count(), 0);
+    assert!(
+        learn
+            .take()
+            .iter()
+            .all(|seen| !seen.target.starts_with("/api/"))
+    );
     check(
         &forgetful.search("linq"),
         &["stale cached copy", "!built-in guide"],

@@ -48,7 +48,8 @@ fn results_are_filtered_checked_cleaned_and_reranked_in_two_requests() {
         "Cancellation of List<T> streams."
     );
     check(&found.to_string(), &["Microsoft Learn, live", "!4100000"]);
-    let seen = learn.take();
+    let mut seen = learn.take();
+    seen.retain(|seen| seen.target.starts_with("/api/"));
     assert_eq!(seen.len(), 2);
     let scoped = seen
         .iter()

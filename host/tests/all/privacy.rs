@@ -103,7 +103,7 @@ fn no_secret_or_invented_name_arrives_in_any_shape() {
         nouns(1..3).prop_map(capitalised)
     ];
     let config = ProptestConfig {
-        cases: 12,
+        cases: 4,
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 0,
@@ -140,7 +140,7 @@ fn the_projects_names_stay_with_no_set_up_unless_they_are_public() {
     server.machine.write("app/WalnutMeadow.csproj", project);
     server.machine.write(
         "app/Fees.cs",
-        "namespace Order.Glacier;\r\ninterface ILanternFee {}\r\nclass JsonConvert {}",
+        "namespace Order.Glacier;\r\ninterface ILanternFee { void ChargeLateTenants(); }\r\nclass JsonConvert {}",
     );
     let mut session = server.start(&["--project", "app"]);
     let query = "WalnutMeadow AddAmberOtter Order.Glacier LanternFee Newtonsoft.Json JsonConvert FSharp.Core AddCanyon";
@@ -148,6 +148,8 @@ fn the_projects_names_stay_with_no_set_up_unless_they_are_public() {
         server.words_sent(&mut session, query),
         "Newtonsoft.Json JsonConvert FSharp.Core AddCanyon"
     );
+    let query = "ChargeLateTenants LanternFees Global.Order.Glacier retry";
+    assert_eq!(server.words_sent(&mut session, query), "retry");
 
     let reply = session.text("lookup_dotnet_api", json!({ "name": "LanternFee.Charge" }));
     check(

@@ -316,7 +316,7 @@ fn a_bad_argument_is_a_result_that_says_what_to_do() {
     for (arguments, advice) in [
         (json!({}), "`query` is required"),
         (json!({ "query": "  " }), "is empty"),
-        (json!({ "query": "x".repeat(2001) }), "2000"),
+        (json!({ "query": "x".repeat(200_001) }), "200000"),
         (json!({ "query": "x", "top": 21 }), "20"),
         (
             json!({ "query": "x", "limit": 3 }),

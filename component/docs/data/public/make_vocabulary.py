@@ -28,6 +28,7 @@ JOINED = re.compile(r"(?<![\w/.%#-])[A-Za-z][A-Za-z0-9]*(?:[-_.]+[A-Za-z0-9]+)+(
 OWNER = re.compile(r"(?<![\w/.-])([A-Z][A-Za-z0-9]+)\.[A-Z]")
 CALL = re.compile(r"[.`]([A-Z][a-z]+[A-Z]\w*)(?:<[\w, ]*>)?\(")
 IMPORT = re.compile(r'(?:using |open |Include="|[Pp]ackage |/packages/|`)([A-Z]\w+\.[A-Z]\w+)')
+MEMBER = re.compile(r'<member name="[MPFE]:[\w.]+?\.([A-Z][a-z]+)(?:`\d)?\.([A-Z][a-z]+)[`("]')
 CODE = re.compile(r"\b([A-Z]{2,8})-?(\d{3,6})\b")
 PART = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])")
 NOT_PROSE = re.compile(r"https?://\S+|\]\([^)]*\)|\A\s*---.*?\n---", re.DOTALL)
@@ -97,6 +98,14 @@ def add_sdk(names: Flags, root: Path) -> None:
     for graph in root.glob("sdk/*/PortableRuntimeIdentifierGraph.json"):
         for runtime in json.loads(graph.read_text(encoding="utf-8-sig"))["runtimes"]:
             names[runtime].update()
+
+
+def add_members_of_plain_types(names: Flags, root: Path, words: set[str]) -> None:
+    """`Path.Combine` is the SDK's and `Window.Garbage` is not, though the SDK has each word."""
+    for comments in sorted(root.glob("packs/*.Ref/*/ref/*/*.xml")):
+        for owner, member in MEMBER.findall(comments.read_text(encoding="utf-8-sig")):
+            if f"en {ENGLISH.stemWord(owner.lower())}" in words:
+                names[f"{owner}.{member}"].update()
 
 
 def pages_needed(word: str) -> int:
@@ -171,6 +180,7 @@ def main() -> None:
     add_sdk(names, arguments.dotnet_root)
     add_documentation(names, arguments.corpus)
     add_parts(names)
+    add_members_of_plain_types(names, arguments.dotnet_root, words)
     for entry in listed("newer.txt"):
         name, _, flags = entry.partition(":")
         names[name].update(flags or "op")

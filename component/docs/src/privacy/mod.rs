@@ -8,7 +8,13 @@
 //! sent    string dbPassword SqlConnection to fails
 //! ```
 
+mod clues;
+mod commands;
+mod cursor;
 mod known;
+mod literals;
+mod locations;
+mod settings;
 mod syntax;
 mod values;
 mod vocabulary;
@@ -16,40 +22,93 @@ mod words;
 
 pub use known::{Knowledge, Machine};
 
+use std::ops::Range;
+use syntax::is_wide;
+use values::Place;
 use words::Judge;
 
 /// The words of a text that may be sent, in their order. Every request's words pass through here.
 ///
 /// `locale` is Learn's, such as `de-de`. It lets that language's ordinary words go too.
 pub fn public_words(text: &str, locale: &str, knowledge: &dyn Knowledge) -> Vec<String> {
+    let whole = 0..text.len();
+    public_words_within(text, std::slice::from_ref(&whole), locale, knowledge)
+}
+
+/// The words that may be sent of those wholly inside `kept`: sorted byte ranges that do not overlap.
+///
+/// Values are found in the whole text, so that leaving out a key's line cannot expose its value.
+pub fn public_words_within(
+    text: &str,
+    kept: &[Range<usize>],
+    locale: &str,
+    knowledge: &dyn Knowledge,
+) -> Vec<String> {
     let language = locale.split('-').next().unwrap_or_default();
     let judge = Judge {
         knowledge,
         language,
     };
     let mut words = Vec::new();
-    for piece in values::pieces(text) {
-        // `?.` and `::` are dots to a reader.
-        let text = piece
-            .text
-            .replace("?.", ".")
-            .replace("!.", ".")
-            .replace("::", ".");
-        words.extend(tokens(&text).filter_map(|token| judge.public_part(token, piece.place)));
+    for piece in values::pieces(text, kept) {
+        let first = kept.partition_point(|range| range.end <= piece.range.start);
+        let overlapping = kept[first..]
+            .iter()
+            .take_while(|range| range.start < piece.range.end);
+        for range in overlapping {
+            let part = whole_tokens(text, &piece.range, range);
+            words.extend(judged(part, piece.place, &judge));
+        }
     }
     words
+}
+
+/// What a piece and a kept range share, less any token that the range cuts: its scraps may pass for words.
+fn whole_tokens<'a>(text: &'a str, piece: &Range<usize>, kept: &Range<usize>) -> &'a str {
+    let start = piece.start.max(kept.start);
+    let end = piece.end.min(kept.end);
+    let Some(mut part) = text.get(start..end) else {
+        return "";
+    };
+    let is_in_token = |c: char| !separates(c);
+    if text[piece.start..start].ends_with(is_in_token) {
+        part = part.trim_start_matches(is_in_token);
+    }
+    if text[end..piece.end].starts_with(is_in_token) {
+        part = part.trim_end_matches(is_in_token);
+    }
+    part
+}
+
+/// The public words of a text that holds no value.
+fn judged(part: &str, place: Place, judge: &Judge) -> Vec<String> {
+    // `?.` and `::` are dots to a reader, but `global` is no variable.
+    let part = part
+        .replace("global::", "global ")
+        .replace("?.", ".")
+        .replace("!.", ".")
+        .replace("::", ".");
+    let tokens: Vec<_> = tokens(&part).collect();
+    let public_part = |(at, token): (usize, &&str)| {
+        if place == Place::Open && words::is_cited_number(&tokens[..at], token) {
+            return Some(String::from(*token));
+        }
+        judge.public_part(token, place)
+    };
+    tokens.iter().enumerate().filter_map(public_part).collect()
 }
 
 /// Splits at spaces and at the punctuation of code and prose. Other marks stay inside their token,
 /// so that `x9$cat!k2` is judged whole.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let separates = |c: char| {
-        c.is_whitespace()
-            || "()[]{}<>,;:=\"`|".contains(c)
-            || (!c.is_ascii() && !c.is_alphanumeric() && !is_accent(c) && c != '’')
-    };
     let tokens = text.split(separates).flat_map(by_script).map(trim);
     tokens.filter(|token| token.contains(char::is_alphanumeric))
+}
+
+fn separates(c: char) -> bool {
+    c.is_whitespace()
+        || "()[]{}<>,;:=\"`|".contains(c)
+        || (!c.is_ascii() && !c.is_alphanumeric() && !is_accent(c) && c != '’')
 }
 
 fn is_accent(c: char) -> bool {
@@ -58,7 +117,6 @@ fn is_accent(c: char) -> bool {
 
 /// Chinese, Japanese and Korean put no space before or after a name such as `DbContext`.
 fn by_script(token: &str) -> Vec<&str> {
-    let is_wide = |c: char| c >= '\u{2e80}';
     let mut runs = Vec::new();
     let mut rest = token;
     while !rest.is_empty() {
@@ -119,7 +177,14 @@ mod tests {
 
     #[track_caller]
     fn check(locale: &str, cases: &[(&str, &str)]) {
-        let project = Project(&["blueheron", "jsonconvert", "orderharbor", "newtonsoftjson"]);
+        let project = Project(&[
+            "blueheron",
+            "jsonconvert",
+            "orderharbor",
+            "newtonsoftjson",
+            "falconpayroll",
+            "latepenalty",
+        ]);
         let sent = |typed| public_words(typed, locale, &project).join(" ");
         let wrong: Vec<_> = cases
             .iter()
@@ -326,5 +391,141 @@ mod tests {
             )],
         );
         check("en-us", &[("DbContextの使い方", "DbContext")]);
+    }
+
+    #[test]
+    fn a_value_that_reads_as_a_sentence_stays() {
+        check(
+            "en-us",
+            &[
+                ("text = config[\"X\"] ?? \"walrus in the attic\";", "text"),
+                (
+                    "if (text is \"walrus in the attic\" or \"the purple walrus\")",
+                    "if text is or",
+                ),
+                ("text & \"walrus in the attic\"", "text"),
+                ("text = open(\"purple walrus\") fails", "text fails"),
+                ("value: my purple walrus", "value"),
+                (
+                    "company: The Purple Walrus\nto: purple walrus",
+                    "company to",
+                ),
+                ("{\"Title\":\"Merger with Falcon Foods\"}", "Title"),
+            ],
+        );
+    }
+
+    #[test]
+    fn a_value_stays_on_whatever_line_it_stands() {
+        check(
+            "en-us",
+            &[
+                ("push --api-key \\\n  walrus fails", "push api-key fails"),
+                ("push --api-key `\r\n  walrus fails", "push api-key fails"),
+                ("password =\r\n  purple walrus", "password"),
+                ("password:\nwalrus", "password"),
+                ("password: [purple, walrus] fails", "password fails"),
+                (
+                    "note: |\n\n  purple: walrus\n\n  attic\nfails",
+                    "note fails",
+                ),
+                ("name: purple\n  walrus\nfails", "name fails"),
+            ],
+        );
+    }
+
+    #[test]
+    fn commands_frames_and_wide_marks_hide_their_values() {
+        check(
+            "en-us",
+            &[
+                (
+                    "signtool sign /f cert.pfx /p walrus app.exe",
+                    "signtool sign app.exe",
+                ),
+                ("sign ./cert.pfx /p walrus fails", "sign fails"),
+                ("ENV PASSWORD purple walrus", "ENV PASSWORD"),
+                ("open walrus/payroll fails", "open fails"),
+                ("password：walrus", "password"),
+                ("name＝walrus fails", "name fails"),
+                ("user 「purple walrus」 fails", "user fails"),
+                ("場所 Harbor.Billing.Post(Invoice heron)", ""),
+                ("at async Harbor.Billing.Post(Invoice heron)", "at async"),
+                ("using global::Falcon.Payroll;", "using global"),
+                ("app.Falcon.Payroll BlueHerons LatePenalties retry", "retry"),
+            ],
+        );
+    }
+
+    #[test]
+    fn what_only_looks_like_a_value_goes() {
+        check(
+            "en-us",
+            &[
+                (
+                    "Entity Framework: cascade delete",
+                    "Entity Framework cascade delete",
+                ),
+                (
+                    "during login: The chain is not trusted",
+                    "during login The chain is not trusted",
+                ),
+                (
+                    "the error is \"Sequence contains no elements\"",
+                    "the error is Sequence contains no elements",
+                ),
+                ("build --verbose NETSDK1045", "build verbose NETSDK1045"),
+                (
+                    "error 18456 RFC 7807 ISO 8601 pin 4815",
+                    "error 18456 RFC 7807 ISO 8601 pin",
+                ),
+                ("password is hashed", "password is hashed"),
+                ("15\" screen layout", "15 screen layout"),
+                ("async/await read/write", "async await read write"),
+            ],
+        );
+    }
+
+    #[test]
+    fn the_marks_of_other_languages_cost_no_words() {
+        check(
+            "de-de",
+            &[("„purple walrus“ große DbContext", "große DbContext")],
+        );
+        check(
+            "ja-jp",
+            &[
+                ("Blazorの@bindが動かない", "Blazor の bind が動かない"),
+                (
+                    "エラー: 接続文字列が無効です",
+                    "エラー 接続文字列が無効です",
+                ),
+                ("パスワード：秘密", "パスワード"),
+            ],
+        );
+    }
+
+    fn sent_from(text: &str, start: usize) -> String {
+        let kept = start..text.len();
+        public_words_within(text, std::slice::from_ref(&kept), "en-us", &Project(&[])).join(" ")
+    }
+
+    #[test]
+    fn leaving_text_out_exposes_no_value_and_no_scrap() {
+        assert_eq!(sent_from("password =\nwalrus\nretry", 11), "retry");
+        assert_eq!(sent_from("x9$walrus retry", 3), "retry");
+        let block = format!("note: |\n{}  walrus\nretry", "  line\n".repeat(1000));
+        assert_eq!(sent_from(&block, block.len() - 14), "retry");
+    }
+
+    /// Any rule that read all of the text at each mark would crawl here.
+    #[test]
+    fn a_long_run_of_any_mark_is_read_once() {
+        for unit in [
+            "a,", "a=b ", "is: a ", "$", "List<a> ", "“the ", "-a,", ">", "\\\n",
+        ] {
+            let log = unit.repeat(50_000 / unit.len());
+            assert_eq!(sent_from(&log, log.len()), "", "{unit}");
+        }
     }
 }

@@ -9,9 +9,11 @@
 //! Zorblax.Orders.ExecuteDeleteAsync ExecuteDeleteAsync
 //! ```
 
+use super::clues::is_one_of;
 use super::known::Knowledge;
 use super::values::Place;
 use super::vocabulary::{self, Trait};
+use crate::text::filler::is_filler;
 use index::{regex, text};
 
 /// The only words of under three letters that an unknown identifier may be built with. With more,
@@ -79,7 +81,19 @@ impl Judge<'_> {
     }
 
     fn is_not_private(&self, folded: &str) -> bool {
-        self.knowledge.is_complete() && !self.knowledge.is_private(folded)
+        self.knowledge.is_complete()
+            && !self.knowledge.is_private(folded)
+            && !self.is_own_name(folded)
+    }
+
+    /// Whether the project has a name, in the singular or the plural.
+    fn is_own_name(&self, folded: &str) -> bool {
+        const ENDINGS: [(&str, &str); 5] =
+            [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("", "s")];
+        ENDINGS.iter().any(|(typed, declared)| {
+            let stem = folded.strip_suffix(*typed);
+            stem.is_some_and(|stem| self.knowledge.is_own_name(&format!("{stem}{declared}")))
+        })
     }
 
     fn is_owner(&self, name: &str) -> bool {
@@ -104,13 +118,19 @@ impl Judge<'_> {
         }
     }
 
-    /// `async/await` is two words, and `src/Orders/Billing` is a path.
+    /// `async/await` is two words, and `src/Orders/Billing` is a path. So is `walrus/payroll`, whose
+    /// words are ordinary English but no terms of the trade.
     fn alternatives(&self, token: &str) -> Option<String> {
         let pieces: Vec<_> = token.split('/').filter(|piece| !piece.is_empty()).collect();
         let is_api = |piece: &&str| text::camel_breaks(piece) != 0 && self.is_api_name(piece);
         let is_known = |piece: &&str| {
             let folded = text::fold(piece);
-            is_number(&folded) || is_product(&folded) || self.is_known(&folded)
+            let is_term =
+                vocabulary::name(&folded).is_some() || is_filler(&folded) || is_api(piece);
+            is_term
+                || is_number(&folded)
+                || is_product(&folded)
+                || vocabulary::is_diagnostic_code(&folded)
         };
         let is_short = pieces.len() <= 2 || pieces.iter().any(is_api);
         (is_short && pieces.iter().all(is_known)).then(|| pieces.join(" "))
@@ -124,16 +144,29 @@ impl Judge<'_> {
         let [first, .., last] = segments[..] else {
             return None;
         };
-        if is_sdk_name(&segments) {
+        // Two plain words may each be the SDK's, and together be the user's.
+        let root = text::fold(&segments[..2].join("."));
+        let is_plain = |word: &&str| {
+            text::camel_breaks(word) == 0 && vocabulary::is_english(&text::fold(word))
+        };
+        let is_users = segments[..2].iter().all(is_plain)
+            && !self.is_known(&root)
+            && self.knowledge.is_private(&root);
+        if is_sdk_name(&segments) && !is_users {
             return Some(token.into());
         }
         let is_public = |segment: &&str| {
             self.is_known(&text::fold(segment)) || self.is_made_of_public_words(segment)
         };
         // A host or a file ends in lower case, and a member does not.
-        let is_code = last.starts_with(char::is_uppercase) && !is_domain(last);
+        let is_member = last.starts_with(char::is_uppercase) && !is_domain(last);
+        // The project's namespace may follow an alias, as in `Global.Falcon.Payroll`.
+        let is_own_namespace = |pair: &[&str]| {
+            let name = text::fold(&pair.join("."));
+            self.knowledge.is_own_name(&name) && !self.is_known(&name) && !is_sdk_name(pair)
+        };
+        let is_code = is_member && !segments[1..].windows(2).any(is_own_namespace);
         let is_variable = !first.starts_with(char::is_uppercase);
-        let root = text::fold(&segments[..2].join("."));
         // `Order.Harbor` may be the project's though each word is public, and `JsonConvert.ToString` cannot.
         let is_distinct =
             !vocabulary::is_english(&text::fold(first)) && self.is_known(&text::fold(segments[1]));
@@ -182,14 +215,14 @@ impl Judge<'_> {
     fn is_private_word(&self, word: &str) -> bool {
         let folded = text::fold(word);
         let is_capitalised = word.starts_with(char::is_uppercase) && self.language != "de";
-        self.knowledge.is_own_name(&folded)
-            || (is_capitalised && self.knowledge.is_private(&folded))
+        self.is_own_name(&folded) || (is_capitalised && self.knowledge.is_private(&folded))
     }
 
     /// Whether a token is a plain word of the language that the caller named.
     fn is_of_the_locale(&self, token: &str) -> bool {
         let is_word = |word: &str| {
-            let folded = text::fold(word);
+            // The lists spell `ß` as `ss`.
+            let folded = text::fold(word).replace('ß', "ss");
             let is_latin = |c: char| c < '\u{250}' || ('\u{1e00}'..'\u{1f00}').contains(&c);
             if !word.chars().any(is_latin) {
                 // No list covers the other scripts, in which passwords and identifiers are seldom written.
@@ -207,8 +240,29 @@ impl Judge<'_> {
 
 /// A version, a status, a year or a Windows error. Longer numbers are accounts, ports and PINs.
 fn is_number(folded: &str) -> bool {
-    regex!(r"^(?:v?\d{1,3}(?:\.\d{1,3}|\.x){0,2}\+?|20[0-3]\d|0x[8c][0-9a-f]{7}|\d{1,3}(?:[kmg]b|ms|s|x|d|st|nd|rd|th|-bit))$")
+    regex!(r"^(?:v?\d{1,3}(?:\.\d{1,3}|\.x){0,2}\+?|20[0-3]\d|(?:iso|rfc)-?\d{3,5}(?:-\d\d?)?|0x[8c][0-9a-f]{7}|\d{1,3}(?:[kmg]b|ms|s|x|d|st|nd|rd|th|-bit))$")
         .is_match(folded)
+}
+
+/// Whether a token is the number of an error or a standard, as the tokens before it say.
+pub fn is_cited_number(before: &[&str], token: &str) -> bool {
+    const CITING: [&str; 9] = [
+        "error",
+        "errno",
+        "warning",
+        "rfc",
+        "iso",
+        "ieee",
+        "ecma",
+        "fehler",
+        "エラー",
+    ];
+    let citing = match before {
+        [.., word, last] if is_one_of(last, &["code", "number"]) => word,
+        [.., word] => word,
+        [] => return false,
+    };
+    is_one_of(citing, &CITING) && regex!(r"^\d{1,5}(?:-\d\d?)?$").is_match(token)
 }
 
 /// Names that have marks in them, and target frameworks, which are made anew each year.

@@ -6,7 +6,12 @@ use super::rank::{Candidate, Ranking};
 use super::request::Request;
 use super::scoped::ScopedSource;
 use crate::note::Note;
+use crate::origin::Origin;
+use crate::sources::learn::Deadline;
 use crate::sources::page_source::PageSource;
+use index::format::file::Result;
+use index::format::pages::PageSet;
+use meaning::Meaning;
 
 /// Ranked pages, with all that is needed to show them.
 pub struct Found<'a> {
@@ -14,10 +19,16 @@ pub struct Found<'a> {
     pub request: Request<'a>,
     /// How it was understood.
     pub query: Query,
+    /// What the sentence model made of it, if there is one.
+    pub meaning: Option<Meaning>,
+    /// The language whose code is wanted, such as `csharp`.
+    pub language: &'static str,
     /// The move between versions that it asks about, if any.
     pub upgrade: Option<Upgrade>,
     /// The sources that were searched. Candidates name them by their places here.
     pub sources: Vec<ScopedSource<'a>>,
+    /// When to stop waiting for the pages of Learn's hits, if it gave any.
+    pub learn_deadline: Option<Deadline>,
     /// The pages that answer.
     pub ranking: Ranking,
     /// What the reply should say of the search.
@@ -35,10 +46,26 @@ impl Found<'_> {
         self.source_of(candidate).origin().is_local()
     }
 
-    /// The first of some candidates that is a local copy of the page at this URL.
-    pub fn local_copy<'c>(&self, url: &str, among: &'c [Candidate]) -> Option<&'c Candidate> {
-        among
-            .iter()
-            .find(|other| self.is_local(other) && other.record.url == url)
+    /// The page that `look_up` finds, in the first source where that page is in scope. It has its features
+    /// if it is among the `ranked`.
+    pub fn first_in_scope(
+        &self,
+        ranked: &[Candidate],
+        look_up: impl Fn(&PageSet) -> Result<Option<u32>>,
+    ) -> Result<Option<Candidate>> {
+        // The guide only stands in for the pages that it points to.
+        let mut sources: Vec<_> = self.sources.iter().enumerate().collect();
+        sources.sort_by_key(|(_, source)| source.origin() == Origin::Guide);
+        for (number, source) in sources {
+            let Some(page) = look_up(source.pages())?.filter(|&page| source.has(page)) else {
+                continue;
+            };
+            let is_same = |other: &&Candidate| other.source == number && other.page == page;
+            return Ok(Some(match ranked.iter().find(is_same) {
+                Some(candidate) => candidate.clone(),
+                None => Candidate::unranked(number, page, source.pages().record(page)?),
+            }));
+        }
+        Ok(None)
     }
 }

@@ -1,18 +1,20 @@
-//! The stages that a search for pages and a search for samples share.
+//! The stages that a search for passages and a search for samples share.
 //!
 //! ```text
-//! request   check the arguments
-//! query     translate, respell, and look up synonyms
-//! rank      order the library's pages
-//! gather    add Learn's hits unless the library suffices, and the guide unless a public source is there
+//! request   check the arguments, and cut down what was pasted
+//! query     translate, respell, look up synonyms, and run the sentence model
+//! rank      order the pages of the library and the guide
+//! gather    add Learn's hits unless the library suffices
 //! rank      order them all together, if any were added
+//! passages  read the best, and score their passages
 //! ```
 //!
-//! A search for pages then adds those that the query names ([`pins`]), and quotes each ([`excerpt`]).
+//! Before the last, a search for passages adds the pages that the query names ([`pins`]).
 
-pub mod excerpt;
+mod features;
 pub mod found;
 mod gather;
+pub mod passages;
 pub mod pins;
 mod query;
 pub mod rank;
@@ -21,56 +23,75 @@ mod scoped;
 
 use crate::call::Call;
 use crate::failure::unreadable;
+use crate::note::Note;
 use crate::sources::vocabulary::Vocabulary;
-use crate::target::{self, Family};
+use crate::target::{Family, Version};
 use crate::text::locale::ENGLISH;
 use found::Found;
 use gather::LocalAnswer;
 use index::dotnet::area::Area;
+use index::format::file;
 use index::format::manifest::Kind;
 use mcp::tool::Failure;
-use query::Query;
+use meaning::Meaning;
 use query::upgrade::Upgrade;
+use query::{Query, language};
 use rank::{Ranking, Wanted};
 use request::Request;
 use scoped::ScopedSource;
 
-/// Finds and ranks the pages that answer a request.
+/// Finds and ranks the pages that answer a request. If it is off topic, only Learn's hits stay, since Learn
+/// may have matched them on text that we were not shown.
 pub fn find<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, Failure> {
+    let mut found = rank_all(call, request)?;
+    // To name a scope or a language is to say what the query is about.
+    let names_language = found
+        .request
+        .code_languages
+        .is_some_and(u16::is_power_of_two);
+    if found.ranking.is_off_topic && found.request.scope.is_default && !names_language {
+        let candidates = &mut found.ranking.candidates;
+        candidates.retain(|candidate| !found.sources[candidate.source].origin().is_local());
+    }
+    Ok(found)
+}
+
+/// Ranks the pages of every source that is needed, whether or not the request is on topic.
+pub fn rank_all<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, Failure> {
     let mut sources = gather::library(call, &request.scope);
     let query = understand(call, &request, &sources);
+    sources.extend(gather::guide(call, &request.scope));
+    let meaning = meaning_of(call, &request, &query).map_err(unreadable)?;
     let upgrade = upgrade_in(call, &request, &query);
-    let wanted = wanted(call, &request);
+    let language = language::wanted(&query, request.code_languages, &call.members);
+    let wanted = Wanted {
+        target: &call.target,
+        meaning: meaning.as_ref(),
+        areas: areas_of_project(call, language),
+        code_languages: request.code_languages,
+    };
     let mut ranking = rank::rank(&query, &sources, &wanted).map_err(unreadable)?;
 
     let mut notes = Vec::from_iter(query.note());
-    notes.push(call.target.note());
-
-    let library_sources = sources.len();
     let answer = judge(call, &request, &ranking, upgrade.as_ref());
-    sources.extend(gather::learn(
-        call,
-        &request,
-        answer,
-        upgrade.as_ref(),
-        &mut notes,
-    ));
-    if sources.iter().all(|source| source.is_private()) {
-        sources.extend(gather::guide(call, &request.scope));
-    }
-    if sources.len() > library_sources {
+    let mut learn_deadline = None;
+    if let Some((hits, deadline)) =
+        gather::learn(call, &request, answer, upgrade.as_ref(), &mut notes)
+    {
+        sources.push(hits);
+        learn_deadline = Some(deadline);
         ranking = rank::rank(&query, &sources, &wanted).map_err(unreadable)?;
     }
-
-    if ranking.is_off_topic && request.scope.is_default {
-        drop_local_candidates(&mut ranking, &sources);
-    }
     notes.extend(call.library.faults());
+    notes.extend(meaning.is_none().then_some(Note::NoModel));
     Ok(Found {
         request,
         query,
+        meaning,
+        language,
         upgrade,
         sources,
+        learn_deadline,
         ranking,
         notes,
     })
@@ -84,24 +105,43 @@ fn understand(call: &Call, request: &Request, sources: &[ScopedSource]) -> Query
             sets.push(pages);
         }
     }
-    query::understand(request.typed, &Vocabulary(sets))
+    query::understand(&request.essence.text, &Vocabulary(sets))
+}
+
+/// The model knows only English that is spelt right.
+fn meaning_of(call: &Call, request: &Request, query: &Query) -> file::Result<Option<Meaning>> {
+    let text = match query.is_reworded() {
+        true => &query.words.join(" "),
+        false => &request.essence.text,
+    };
+    call.library
+        .model()
+        .map(|model| model.meaning(text))
+        .transpose()
 }
 
 fn upgrade_in(call: &Call, request: &Request, query: &Query) -> Option<Upgrade> {
-    let project = call.settings.project.as_ref().and_then(target::of_project);
-    Upgrade::of(query, request.typed, project, call.library.newest_stable())
+    let project = Version::preferred(call.members.iter().map(|member| &member.framework));
+    Upgrade::of(
+        query,
+        &request.essence.text,
+        project,
+        call.library.newest_stable(),
+    )
 }
 
-fn wanted(call: &Call, request: &Request) -> Wanted {
-    let areas = if call.target.version.family == Family::Framework {
-        Area::Framework.bit() | Area::Ef6.bit()
-    } else {
-        0
+/// The areas that the user's version and language ask for, whatever the query says.
+fn areas_of_project(call: &Call, language: &str) -> u16 {
+    let of_version = match call.target.version.family {
+        Family::Framework => Area::Framework.bit() | Area::Ef6.bit(),
+        _ => 0,
     };
-    Wanted {
-        areas,
-        code_languages: request.code_languages,
-    }
+    let of_language = match language {
+        "vb" => Area::VisualBasic.bit(),
+        "fsharp" => Area::FSharp.bit(),
+        _ => 0,
+    };
+    of_version | of_language
 }
 
 /// How well the library answers by itself.
@@ -111,9 +151,12 @@ fn judge(
     ranking: &Ranking,
     upgrade: Option<&Upgrade>,
 ) -> LocalAnswer {
-    let first = ranking.candidates.first();
-    let fits_version = first.is_none_or(|first| call.target.version.fits(&first.record.versions));
-    let is_good = ranking.is_strong && !ranking.is_off_topic && fits_version;
+    let fits_version = |place: usize| {
+        call.target
+            .version
+            .fits(&ranking.candidates[place].record.versions)
+    };
+    let is_good = ranking.strong.is_some_and(fits_version) && !ranking.is_off_topic;
     // Only Learn has translations, and the newest pages of an upgrade.
     let needs_learn = upgrade.is_some() || request.locale != ENGLISH;
     if is_good && !needs_learn {
@@ -121,10 +164,4 @@ fn judge(
     } else {
         LocalAnswer::Weak
     }
-}
-
-/// Learn's hits stay, since it may have matched them on text that we were not shown.
-fn drop_local_candidates(ranking: &mut Ranking, sources: &[ScopedSource]) {
-    let candidates = &mut ranking.candidates;
-    candidates.retain(|candidate| !sources[candidate.source].origin().is_local());
 }

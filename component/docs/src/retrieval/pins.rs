@@ -30,11 +30,15 @@ pub fn find(found: &Found) -> Result<Pins> {
     for path in found.upgrade.iter().flat_map(|upgrade| upgrade.paths()) {
         let key = format!("{LEARN}/{path}/");
         pins.candidates
-            .extend(first_in_scope(found, |pages| pages.page_at(&key))?);
+            .extend(pinned(found, |pages| pages.page_at(&key))?);
     }
     for code in &found.query.codes {
-        let is_mentioned = found.ranking.terms.iter().any(|term| term.text == *code);
-        match first_in_scope(found, |pages| pages.page_of_code(code))? {
+        let is_mentioned = found
+            .ranking
+            .terms
+            .iter()
+            .any(|term| term.forms.contains(code));
+        match pinned(found, |pages| pages.page_of_code(code))? {
             Some(candidate) => pins.candidates.push(candidate),
             None if is_mentioned => {}
             None => pins.unknown_codes.push(code.to_uppercase()),
@@ -49,21 +53,13 @@ pub fn has_only_codes(query: &Query) -> bool {
     terms.all(|term| query.codes.contains(term) || CODE_LABELS.contains(&term.as_str()))
 }
 
-/// The page that `look_up` finds, in the first source where that page is in scope.
-fn first_in_scope(
+fn pinned(
     found: &Found,
     look_up: impl Fn(&PageSet) -> Result<Option<u32>>,
 ) -> Result<Option<Candidate>> {
-    for (number, source) in found.sources.iter().enumerate() {
-        let Some(page) = look_up(source.pages())?.filter(|&page| source.has(page)) else {
-            continue;
-        };
-        let is_same = |ranked: &&Candidate| ranked.source == number && ranked.page == page;
-        let candidate = match found.ranking.candidates.iter().find(is_same) {
-            Some(ranked) => ranked.clone(),
-            None => Candidate::unranked(number, page, source.pages().record(page)?),
-        };
-        return Ok(Some(candidate));
-    }
-    Ok(None)
+    let candidate = found.first_in_scope(&found.ranking.candidates, look_up)?;
+    Ok(candidate.map(|candidate| Candidate {
+        is_pinned: true,
+        ..candidate
+    }))
 }

@@ -1,10 +1,11 @@
 //! Checks the arguments that both kinds of search take.
 
+use super::query::paste::{self, Essence};
 use crate::call::Call;
-use crate::failure::checked;
+use crate::failure::checked_up_to;
 use crate::scope::Scope;
 use crate::text::locale;
-use interface::tools::MAX_TOP;
+use interface::tools::{MAX_QUERY, MAX_TOP};
 use mcp::tool::Failure;
 
 const DEFAULT_TOP: u32 = 5;
@@ -13,6 +14,8 @@ const DEFAULT_TOP: u32 = 5;
 pub struct Request<'a> {
     /// The query, trimmed.
     pub typed: &'a str,
+    /// The part of it that is searched for.
+    pub essence: Essence,
     /// How many results to give.
     pub top: usize,
     /// Where to look.
@@ -32,8 +35,10 @@ impl<'a> Request<'a> {
         scope: Option<&str>,
         locale: Option<&str>,
     ) -> Result<Self, Failure> {
+        let typed = checked_up_to(MAX_QUERY, "query", query)?;
         Ok(Self {
-            typed: checked("query", query)?,
+            typed,
+            essence: paste::essence(typed),
             top: checked_top(top)?,
             scope: Scope::named(scope, &call.library.own_sets())?,
             locale: locale::parse(locale)?,

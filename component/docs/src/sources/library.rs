@@ -8,6 +8,7 @@ use index::format::api::ApiSet;
 use index::format::file::{self, ByteSource};
 use index::format::manifest::{Fault, Kind, Set};
 use index::format::pages::PageSet;
+use meaning::Model;
 use std::cell::OnceCell;
 
 const SECONDS_IN_A_DAY: i64 = 86_400;
@@ -27,12 +28,14 @@ struct Entry {
 enum Opened {
     Pages(Box<PageSet>),
     Api(ApiSet),
+    Model(Box<Model>),
 }
 
 impl Opened {
     fn open(kind: Kind, file: Box<dyn ByteSource>) -> file::Result<Self> {
         Ok(match kind {
             Kind::Api => Self::Api(ApiSet::open(file)?),
+            Kind::Model => Self::Model(Box::new(Model::open(file)?)),
             Kind::Pages | Kind::Guide => Self::Pages(Box::new(PageSet::open(file)?)),
         })
     }
@@ -60,7 +63,10 @@ impl Library {
     }
 
     pub(crate) fn view(&self, may_read: impl Fn(&Set) -> bool) -> View<'_> {
-        let is_readable = |&number: &usize| may_read(&self.entries[number].set);
+        let is_readable = |&number: &usize| {
+            let set = &self.entries[number].set;
+            set.kind != Kind::Model && may_read(set)
+        };
         View {
             library: self,
             numbers: (0..self.entries.len()).filter(is_readable).collect(),
@@ -112,7 +118,7 @@ impl<'a> View<'a> {
         let sets = self.opened(|set| set.kind != Kind::Api);
         sets.filter_map(|(set, opened)| match opened {
             Opened::Pages(pages) => Some((set, &**pages)),
-            Opened::Api(_) => None,
+            _ => None,
         })
     }
 
@@ -121,8 +127,51 @@ impl<'a> View<'a> {
         let sets = self.opened(|set| set.kind == Kind::Api);
         sets.filter_map(|(set, opened)| match opened {
             Opened::Api(api) => Some((set, api)),
-            Opened::Pages(_) => None,
+            _ => None,
         })
+    }
+
+    /// The sentence model, unless the build or the export is without it. Every caller may use it.
+    pub fn model(&self) -> Option<&'a Model> {
+        let mut entries = self.library.entries.iter();
+        let number = entries.position(|entry| entry.set.kind == Kind::Model)?;
+        match self.library.open(number)? {
+            Opened::Model(model) => Some(model),
+            _ => None,
+        }
+    }
+
+    /// Every set of APIs with its number in the library, readable or not. This opens none.
+    pub fn numbered_apis(&self) -> impl Iterator<Item = (usize, &'a Set)> {
+        let numbered = self.numbers.iter().copied().zip(self.sets());
+        numbered.filter(|(_, set)| set.kind == Kind::Api)
+    }
+
+    /// Opens the set of APIs with this number. `None` if it is unreadable, or not in this view.
+    pub fn api(&self, number: usize) -> Option<(&'a Set, &'a ApiSet)> {
+        self.numbers.binary_search(&number).ok()?;
+        match self.library.open(number)? {
+            Opened::Api(api) => Some((&self.library.entries[number].set, api)),
+            _ => None,
+        }
+    }
+
+    /// The set with this number, if it is in this view, and what is known to be wrong with it.
+    pub fn status(&self, number: usize) -> Option<(&'a Set, Option<&'a Fault>)> {
+        self.numbers.binary_search(&number).ok()?;
+        let entry = &self.library.entries[number];
+        Some((&entry.set, entry.fault()))
+    }
+
+    /// The number of the first set that the host lent for the workspace. A project names its sets by
+    /// their places from there, so those that the caller may not read are counted too.
+    pub fn first_project_number(&self) -> usize {
+        let entries = &self.library.entries;
+        let is_lent = |entry: &Entry| {
+            let package = entry.set.package.as_ref();
+            package.is_some_and(|package| package.from_project)
+        };
+        entries.iter().position(is_lent).unwrap_or(entries.len())
     }
 
     /// The sets that are not on a public site.
@@ -151,11 +200,6 @@ impl<'a> View<'a> {
             fault: fault.clone(),
         };
         lasting.map(note).collect()
-    }
-
-    /// Whether one of the project's packages is not ready yet.
-    pub fn is_indexing(&self) -> bool {
-        self.sets().any(|set| set.fault == Some(Fault::Indexing))
     }
 
     /// The newest major version of .NET that is known to have been released.
@@ -236,6 +280,5 @@ mod tests {
         };
         assert_eq!(view.pages().count(), 0);
         assert_eq!(view.faults(), [note]);
-        assert!(view.is_indexing());
     }
 }

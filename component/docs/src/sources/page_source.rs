@@ -29,6 +29,11 @@ pub trait PageSource {
         None
     }
 
+    /// Whether .NET has had a new version since its text was written. `now` is in seconds since 1970.
+    fn is_old(&self, _now: i64) -> bool {
+        false
+    }
+
     /// Whether its pages are a team's own.
     fn is_private(&self) -> bool {
         false
@@ -48,7 +53,7 @@ impl PageSource for StoredPages<'_> {
     fn origin(&self) -> Origin {
         match self.set.kind {
             Kind::Guide => Origin::Guide,
-            Kind::Pages | Kind::Api => Origin::Library,
+            _ => Origin::Library,
         }
     }
 
@@ -63,6 +68,11 @@ impl PageSource for StoredPages<'_> {
     fn base_url(&self) -> Option<&str> {
         // The guide's topics have the URLs of the pages that they point to, wherever those are.
         (self.set.kind == Kind::Pages).then_some(self.set.base_url.as_str())
+    }
+
+    fn is_old(&self, now: i64) -> bool {
+        const SECONDS_IN_A_YEAR: i64 = 365 * 86_400;
+        now - self.set.date > SECONDS_IN_A_YEAR
     }
 
     fn is_private(&self) -> bool {

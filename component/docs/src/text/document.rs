@@ -24,6 +24,15 @@ pub struct Document {
 }
 
 impl Document {
+    /// The version that the text is for, if that is not the one that was asked for.
+    pub fn other_version(&self) -> Option<Version> {
+        self.notes.iter().find_map(|note| match note {
+            PageNote::OtherVersion { given, .. } => Some(*given),
+            PageNote::OtherView { given, .. } => Version::parse(given),
+            _ => None,
+        })
+    }
+
     /// `call_notes` are about the call and not the page. They come first.
     pub fn header(&self, call_notes: &[impl fmt::Display]) -> String {
         let mut header = format!("URL: {}\nSource: {}", self.url, self.provenance);
@@ -33,7 +42,7 @@ impl Document {
     }
 }
 
-/// A remark on one page. A `package` is an ID with its version and framework.
+/// A remark on one page.
 #[derive(Debug, Clone, PartialEq)]
 pub enum PageNote {
     /// The page is no longer at the URL that was asked for.
@@ -42,28 +51,20 @@ pub enum PageNote {
     NoSuchAnchor(String),
     /// The site was asked first, and failed for this reason.
     LibraryCopy { reason: String },
-    /// The text is another version's, as [`Version::select`] explains.
-    OtherVersion(String),
-    /// Learn sent another view than the one that was asked for.
+    /// The page has no text for the wanted version, so this is another's.
+    OtherVersion { wanted: Version, given: Version },
+    /// Learn sent another version's view than the one that was asked for.
     OtherView { asked: String, given: String },
+    /// Learn sent a view of another product or of packages, which says nothing of the version.
+    OtherFamily { asked: String, given: String },
     /// Learn's Markdown for an API does not say which signature is for which version.
     MixedSignatures,
-    /// Only the sets of other versions have the API.
-    NotAvailable {
-        name: String,
-        missing_from: String,
-        package: String,
-    },
+    /// Why the API does not compile, or may not, in the project or the version.
+    Verdict(String),
     /// The library has the API, but cannot tell what it is like in the wanted version.
     NoReferencePack { wanted: Version, used: Version },
-    /// No API has the name as it was written.
-    NearestSpelling { name: String },
-    /// The library lacks the name as it was written, and Learn could not be asked.
-    NearestSpellingUnchecked { name: String },
-    /// Every overload is obsolete.
-    Obsolete { package: String },
-    /// Some overloads are obsolete.
-    PartlyObsolete { package: String },
+    /// Something that may stop a use of the API from building.
+    Caution(String),
     /// These members have the same name, and can be called on the same type.
     MoreOverloads(Vec<String>),
 }
@@ -79,38 +80,26 @@ impl fmt::Display for PageNote {
             Self::LibraryCopy { reason } => {
                 write!(out, "This is the library's copy, since {reason}.")
             }
-            Self::OtherVersion(explanation) => out.write_str(explanation),
+            Self::OtherVersion { wanted, given } => write!(
+                out,
+                "The page has no text for {wanted}; this is for {given}."
+            ),
             Self::OtherView { asked, given } => write!(
                 out,
                 "Learn has no such page for {asked:.40}, so it is missing from that version; this is for {given:.40}."
             ),
+            Self::OtherFamily { asked, given } => write!(
+                out,
+                "Learn keeps this page under {given:.40}. Whether it applies to {asked:.40} could not be checked."
+            ),
             Self::MixedSignatures => {
                 write!(out, "Learn sent the signatures of all versions together.")
             }
-            Self::NotAvailable {
-                name,
-                missing_from,
-                package,
-            } => write!(
-                out,
-                "NOT AVAILABLE in {missing_from}: `{name}` is missing there. This is from {package}."
-            ),
+            Self::Verdict(sentence) | Self::Caution(sentence) => out.write_str(sentence),
             Self::NoReferencePack { wanted, used } => write!(
                 out,
                 "The library has no reference pack for {wanted}, so this is from {used} and may differ."
             ),
-            Self::NearestSpelling { name } => write!(
-                out,
-                "No API is named `{name}`. This is the nearest spelling."
-            ),
-            Self::NearestSpellingUnchecked { name } => write!(
-                out,
-                "`{name}` is not in the library, and was not sent to Microsoft Learn, since it is not known to be a public name. This is the nearest spelling."
-            ),
-            Self::Obsolete { package } => write!(out, "It is obsolete in {package}."),
-            Self::PartlyObsolete { package } => {
-                write!(out, "Some overloads are obsolete in {package}.")
-            }
             Self::MoreOverloads(names) => {
                 let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
                 write!(

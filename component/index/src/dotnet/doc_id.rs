@@ -41,8 +41,44 @@ pub fn display(id: &str, parts: usize) -> String {
     names[first..].join(".")
 }
 
+/// The parameter list of an ID, without its brackets.
+pub fn parameters(id: &str) -> &str {
+    let list = id.split_once('(').map_or("", |(_, list)| list);
+    list.rsplit_once(')').map_or(list, |(list, _)| list)
+}
+
+/// A parameter list or a type argument, with its type's parameters replaced: `` List{`0} `` becomes
+/// `List{System.String}`. A method's own type parameters stay.
+pub fn substitute(types: &str, arguments: &[String]) -> String {
+    let parameter = crate::regex!(r"`+[0-9]+");
+    let mut replaced = String::new();
+    let mut copied = 0;
+    for found in parameter.find_iter(types) {
+        let number = found.as_str()[1..].parse::<usize>().ok();
+        if let Some(argument) = number.and_then(|number| arguments.get(number)) {
+            replaced.push_str(&types[copied..found.start()]);
+            replaced.push_str(argument);
+            copied = found.end();
+        }
+    }
+    replaced + &types[copied..]
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_types_parameters_are_replaced_and_a_methods_are_not() {
+        for (id, replaced) in [
+            ("M:A.Store`1.Put(`0)", "X"),
+            ("M:A.Store`1.Put``1(A.List{`0},``0,`1)", "A.List{X},``0,`1"),
+            ("M:A.Store`1.op_Implicit(`0[])~`0", "X[]"),
+            ("M:A.Store`1.Clear", ""),
+        ] {
+            let list = super::parameters(id);
+            assert_eq!(super::substitute(list, &["X".into()]), replaced);
+        }
+    }
+
     #[test]
     fn ids_become_learn_paths() {
         for (id, path) in [

@@ -11,8 +11,10 @@
 use super::compress::Inflater;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-/// The format version of index files. Manifests, packs and word vectors have their own.
+/// The format version of index files, but for those of APIs. Manifests, packs and word vectors have their own.
 pub const VERSION: u32 = 1;
+/// The format version of the index files of APIs, which is the highest of any index file.
+pub const API_VERSION: u32 = 2;
 /// The most bytes that one read returns: half of an instance's memory.
 pub const MAX_READ: u64 = 64 << 20;
 
@@ -107,13 +109,19 @@ pub fn check_preamble(file: &[u8]) -> Result<()> {
         return Err(Error::Damaged);
     }
     match u32_at(file, VERSION_AT) {
-        VERSION => Ok(()),
-        found if found > VERSION => Err(Error::Newer {
+        VERSION..=API_VERSION => Ok(()),
+        found if found > API_VERSION => Err(Error::Newer {
             found,
-            supported: VERSION,
+            supported: API_VERSION,
         }),
         _ => Err(Error::Damaged),
     }
+}
+
+/// What the first bytes of a file say.
+pub(crate) struct Preamble {
+    pub version: u32,
+    pub header: Span,
 }
 
 /// Reads the records of one file.
@@ -122,17 +130,31 @@ pub struct Reader(Box<dyn ByteSource>);
 impl Reader {
     /// Checks the marker and version, and reads the file's header record.
     pub fn open<H: DeserializeOwned>(source: Box<dyn ByteSource>) -> Result<(Self, H)> {
+        let (reader, preamble) = Self::open_any_version(source)?;
+        if preamble.version != VERSION {
+            return Err(Error::Newer {
+                found: preamble.version,
+                supported: VERSION,
+            });
+        }
+        let header = reader.record(preamble.header)?;
+        Ok((reader, header))
+    }
+
+    /// Checks the marker and version, for a caller whose header depends on the version.
+    pub(crate) fn open_any_version(source: Box<dyn ByteSource>) -> Result<(Self, Preamble)> {
         let reader = Self(source);
         let preamble = reader.bytes(Span {
             start: 0,
             len: PREAMBLE_SIZE as u32,
         })?;
         check_preamble(&preamble)?;
-        let header = reader.record(Span {
+        let version = u32_at(&preamble, VERSION_AT);
+        let header = Span {
             start: u32_at(&preamble, HEADER_START_AT),
             len: u32_at(&preamble, HEADER_LEN_AT),
-        })?;
-        Ok((reader, header))
+        };
+        Ok((reader, Preamble { version, header }))
     }
 
     /// Several spans in one read, since each read leaves the sandbox.
@@ -170,14 +192,18 @@ pub struct Writer(Vec<u8>);
 
 impl Default for Writer {
     fn default() -> Self {
-        let mut writer = Self(MARKER.to_vec());
-        writer.0.resize(PREAMBLE_SIZE, 0);
-        writer.set_u32(VERSION_AT, VERSION);
-        writer
+        Self::of_version(VERSION)
     }
 }
 
 impl Writer {
+    pub(crate) fn of_version(version: u32) -> Self {
+        let mut writer = Self(MARKER.to_vec());
+        writer.0.resize(PREAMBLE_SIZE, 0);
+        writer.set_u32(VERSION_AT, version);
+        writer
+    }
+
     /// Where the next bytes will go.
     pub fn end(&self) -> u32 {
         self.0.len() as u32
@@ -248,10 +274,11 @@ mod tests {
     fn a_newer_file_is_told_from_a_damaged_one() {
         let newer = Error::Newer {
             found: 9,
-            supported: VERSION,
+            supported: API_VERSION,
         };
         for (file, outcome) in [
             ("DDXS\x01\0\0\0........", Ok(())),
+            ("DDXS\x02\0\0\0........", Ok(())),
             ("DDXS\x09\0\0\0........", Err(newer)),
             ("DDXS\0\0\0\0........", Err(Error::Damaged)),
             ("ZIP!\x01\0\0\0........", Err(Error::Damaged)),

@@ -14,6 +14,8 @@ pub enum Kind {
     Api,
     /// The built-in guide, whose URLs point to Learn pages that it does not hold.
     Guide,
+    /// The sentence model's weights, which are lent as a set is. Like the guide, no manifest lists them.
+    Model,
 }
 
 /// One index file of the library.
@@ -34,6 +36,9 @@ pub struct Set {
     pub items: u32,
     /// For an API set, where it came from.
     pub package: Option<Package>,
+    /// For an API set, an assembly of it could not be read. That the set lacks a name then proves nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
     /// Why the set cannot be read, if the host found that it cannot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
@@ -97,6 +102,28 @@ pub struct Package {
     pub shared_framework: bool,
     /// Restored by the current project.
     pub from_project: bool,
+    /// What kind of reference brings it into a project.
+    #[serde(skip_serializing_if = "Origin::is_package")]
+    pub origin: Origin,
+}
+
+/// What a project must reference to compile against some assemblies.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// A NuGet package or a reference pack.
+    #[default]
+    Package,
+    /// A project, whose last build they are.
+    Project,
+    /// The assembly's file itself.
+    File,
+}
+
+impl Origin {
+    fn is_package(&self) -> bool {
+        *self == Self::Package
+    }
 }
 
 impl Package {

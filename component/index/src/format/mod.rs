@@ -7,7 +7,8 @@
 //!
 //! Users have files of format 1 on disk and in packs. Records are encoded with postcard, which stores
 //! no names, so adding, dropping or reordering a field makes those files unreadable. A new layout needs
-//! a higher [`file::VERSION`] and types of its own beside the ones marked as frozen.
+//! a higher version and types of its own beside the ones marked as frozen, as [`api`] has with
+//! [`file::API_VERSION`].
 
 pub mod api;
 pub mod compress;

@@ -15,6 +15,19 @@ pub enum ToolCall {
     Samples(SamplesArguments),
 }
 
+impl ToolCall {
+    /// Sets the argument `project`, which every tool has.
+    pub fn set_project(&mut self, project: String) {
+        let argument = match self {
+            Self::Search(arguments) => &mut arguments.project,
+            Self::Fetch(arguments) => &mut arguments.project,
+            Self::Lookup(arguments) => &mut arguments.project,
+            Self::Samples(arguments) => &mut arguments.project,
+        };
+        *argument = Some(project);
+    }
+}
+
 /// What to search the pages for.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct SearchArguments {
@@ -28,6 +41,10 @@ pub struct SearchArguments {
     pub version: Option<String>,
     /// The locale in which to ask Learn, such as `es-es`.
     pub locale: Option<String>,
+    /// The most text in the reply, at four bytes a token.
+    pub max_tokens: Option<u32>,
+    /// The name of a project in the workspace, or the path of any file in one.
+    pub project: Option<String>,
 }
 
 /// Which page to read, and which part of it.
@@ -42,16 +59,20 @@ pub struct FetchArguments {
     pub version: Option<String>,
     /// Which part of a long page or section, from 1.
     pub page: Option<u32>,
+    /// The name of a project in the workspace, or the path of any file in one.
+    pub project: Option<String>,
 }
 
 /// Which API to look up.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LookupArguments {
-    /// A type or a member, as code would write it.
+    /// A type or a member as code would write it, or a compiler's error; or several, one a line.
     pub name: String,
     /// The .NET version or target framework that the answer should fit.
     pub version: Option<String>,
+    /// The name of a project in the workspace, or the path of any file in one.
+    pub project: Option<String>,
 }
 
 /// What to search the code samples for.
@@ -67,4 +88,6 @@ pub struct SamplesArguments {
     pub language: Option<String>,
     /// The .NET version or target framework that the answer should fit.
     pub version: Option<String>,
+    /// The name of a project in the workspace, or the path of any file in one.
+    pub project: Option<String>,
 }

@@ -5,8 +5,10 @@
 use super::arguments::ToolCall;
 use serde_json::{Map, Value, json};
 
-/// The most characters in a query, a name, a URL or a section.
+/// The most characters in a name, a URL or a section.
 pub const MAX_TEXT: usize = 2000;
+/// The most characters in a query, which may be a pasted log.
+pub const MAX_QUERY: usize = 200_000;
 
 /// A tool, as a model and as a person meet it.
 pub struct Tool {
@@ -59,8 +61,10 @@ pub enum Kind {
     RequiredText,
     /// Optional text.
     Text,
-    /// An optional whole number, from 1.
+    /// An optional whole number.
     Number {
+        /// The smallest that is accepted.
+        minimum: u32,
         /// The largest that is accepted.
         maximum: u32,
         /// What the tool takes if none is given.
@@ -108,19 +112,23 @@ impl Tool {
 }
 
 impl Argument {
+    fn required_text(&self, limit: usize) -> Value {
+        json!({ "type": "string", "description": self.description, "minLength": 1, "maxLength": limit })
+    }
+
     fn schema(&self) -> Value {
         match self.kind {
-            Kind::RequiredWords | Kind::RequiredText => json!({
-                "type": "string",
-                "description": self.description,
-                "minLength": 1,
-                "maxLength": MAX_TEXT,
-            }),
+            Kind::RequiredWords => self.required_text(MAX_QUERY),
+            Kind::RequiredText => self.required_text(MAX_TEXT),
             Kind::Text => json!({ "type": "string", "description": self.description }),
-            Kind::Number { maximum, default } => json!({
+            Kind::Number {
+                minimum,
+                maximum,
+                default,
+            } => json!({
                 "type": "integer",
                 "description": self.description,
-                "minimum": 1,
+                "minimum": minimum,
                 "maximum": maximum,
                 "default": default,
             }),

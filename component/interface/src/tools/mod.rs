@@ -17,8 +17,10 @@ mod definition;
 mod table;
 
 pub use arguments::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments, ToolCall};
-pub use definition::{Argument, Command, Kind, MAX_TEXT, Tool};
-pub use table::{INSTRUCTIONS, MAX_TOP, TOOLS, VERSION_ARGUMENT};
+pub use definition::{Argument, Command, Kind, MAX_QUERY, MAX_TEXT, Tool};
+pub use table::{
+    DEFAULT_TOKENS, INSTRUCTIONS, MAX_TOP, PROJECT_ARGUMENT, TOKENS, TOOLS, VERSION_ARGUMENT,
+};
 
 use mcp::tool::{Arguments, Failure};
 use serde_json::Value;

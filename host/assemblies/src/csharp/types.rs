@@ -26,6 +26,7 @@ pub fn spell(context: &Context, of: &Type, owner: Option<Row>) -> String {
         flags: &[],
         default_flag: context.nullable,
         tuple_names: tuple_names.into_iter(),
+        dynamic: dynamic_objects(of, arguments_of("Dynamic")).into_iter(),
     };
     // The attribute has one flag for all parts, or a count of four bytes and then a flag for each.
     match arguments_of("Nullable") {
@@ -37,11 +38,46 @@ pub fn spell(context: &Context, of: &Type, owner: Option<Row>) -> String {
         _ => {}
     }
 
-    let text = speller.spell(of);
-    if matches!(of, Type::Object) && arguments_of("Dynamic").is_some() {
-        return text.replace("object", "dynamic");
+    speller.spell(of)
+}
+
+/// For each `object` in a type, whether the arguments of its `DynamicAttribute` make it `dynamic`.
+fn dynamic_objects(of: &Type, arguments: Option<&[u8]>) -> Vec<bool> {
+    // The attribute has no argument if the whole type is `dynamic`, and otherwise a flag for each part.
+    let flags = match arguments {
+        None => return Vec::new(),
+        Some([_, _, _, _, flags @ .., _, _]) => flags,
+        Some(_) => return vec![true],
+    };
+    let mut is_object = Vec::new();
+    list_parts(of, &mut is_object);
+    // `ref` and custom modifiers have flags too, which come first.
+    let flags = &flags[flags.len().saturating_sub(is_object.len())..];
+    let parts = is_object.into_iter().zip(flags);
+    let objects = parts.filter(|(is_object, _)| *is_object);
+    objects.map(|(_, flag)| *flag != 0).collect()
+}
+
+/// Notes whether each part of a type is `object`, from the outside in.
+fn list_parts(of: &Type, is_object: &mut Vec<bool>) {
+    is_object.push(matches!(of, Type::Object));
+    match of {
+        Type::SzArray(array) => list_parts(&array.base, is_object),
+        Type::Array(array) => list_parts(&array.base, is_object),
+        Type::Ptr(pointer) => list_parts(&pointer.base, is_object),
+        Type::GenericInst(_, arguments) => {
+            for argument in arguments {
+                list_parts(argument, is_object);
+            }
+        }
+        Type::FnPtr(method) => {
+            list_parts(&method.return_type.base, is_object);
+            for parameter in &method.params {
+                list_parts(&parameter.base, is_object);
+            }
+        }
+        _ => {}
     }
-    text
 }
 
 /// Visits the parts of one type, and uses up what the attributes say as it goes.
@@ -52,6 +88,8 @@ struct Speller<'c, 'a> {
     /// The nullability of every part once `flags` has run out.
     default_flag: u8,
     tuple_names: std::vec::IntoIter<Option<String>>,
+    /// Whether each `object` that is yet to be visited is `dynamic`.
+    dynamic: std::vec::IntoIter<bool>,
 }
 
 impl Speller<'_, '_> {
@@ -69,7 +107,10 @@ impl Speller<'_, '_> {
             Type::ValueType(token) => self.named(*token),
             Type::Class(token) => self.named(*token) + self.take_suffix(),
             Type::String => format!("string{}", self.take_suffix()),
-            Type::Object => format!("object{}", self.take_suffix()),
+            Type::Object => match self.dynamic.next() {
+                Some(true) => format!("dynamic{}", self.take_suffix()),
+                _ => format!("object{}", self.take_suffix()),
+            },
             Type::GenericParamType(number) => {
                 generic_name(&self.context.type_parameters, *number) + self.take_suffix()
             }
@@ -202,6 +243,7 @@ mod tests {
             flags,
             default_flag: nullability::OBLIVIOUS,
             tuple_names: Vec::new().into_iter(),
+            dynamic: Vec::new().into_iter(),
         };
         let of = signature::of_type(blob).unwrap();
         [speller.spell(&of), context.doc_id(&of)]

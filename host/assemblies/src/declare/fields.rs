@@ -49,6 +49,7 @@ pub fn declare(owner: &Owner, field: &FieldRaw) -> Option<Member> {
         doc_id: format!("F:{}.{name}", owner.head.id),
         signature,
         extends: Vec::new(),
+        block: None,
     })
 }
 

@@ -27,6 +27,15 @@ pub struct Member {
     pub row: Row,
     pub doc_id: String,
     pub signature: String,
-    /// For an extension method, the types that it can be called on.
+    /// For an extension member, the types that it can be called on.
     pub extends: Vec<String>,
+    pub block: Option<ExtensionBlock>,
+}
+
+/// The C# 14 `extension` block that a member is in.
+pub struct ExtensionBlock {
+    /// Such as `extension(Crane crane)`.
+    pub head: String,
+    /// The IDs that the compiler gives to the member's comment, and to the block's.
+    pub comment_ids: [String; 2],
 }

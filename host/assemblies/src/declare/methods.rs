@@ -86,15 +86,17 @@ pub fn declare(owner: &Owner, definition: &MethodDefRaw) -> Option<Member> {
         doc_id,
         signature,
         extends,
+        block: None,
     })
 }
 
-/// The types that an extension method can be called on: its first parameter's, or that one's constraints.
-fn extended_types(context: &Context, method: Row, receiver: &Type) -> Vec<String> {
+/// The types that an extension member can be used on: its receiver's, or that one's constraints. `declarer`
+/// is the method or the block that has the type parameters.
+pub fn extended_types(context: &Context, declarer: Row, receiver: &Type) -> Vec<String> {
     let metadata = context.metadata;
     let mut types = Vec::new();
-    if let Type::GenericParamMethod(number) = receiver
-        && let Some(generic) = metadata.generics(method).get(*number as usize)
+    if let Type::GenericParamMethod(number) | Type::GenericParamType(number) = receiver
+        && let Some(generic) = metadata.generics(declarer).get(*number as usize)
     {
         for constraint in metadata.constraints(generic) {
             let of = context.type_at(Row::at(&constraint.constraint));

@@ -7,30 +7,46 @@
 //! M:Contoso.Widgets.Widget.Spin(System.Int32,System.Boolean)
 //! ```
 
+mod attributes;
+mod extension_blocks;
 mod fields;
 mod member;
 mod methods;
 mod modifiers;
+mod non_public;
 mod operators;
 mod properties;
 mod type_header;
 
 use crate::error::FileError;
-use crate::metadata::{self, Metadata, Row, attribute};
+use crate::metadata::{self, Metadata};
 use dotscope::metadata::tables::TypeDefRaw;
-use index::format::api::{ApiKind, Entry, Head, Overload};
+use index::format::api::{ApiKind, Attribute, Entry, Head, Inherit, Overload};
 use member::{Member, Owner};
 use std::collections::HashMap;
 
 /// The entries of the assembly in these bytes.
 pub fn assembly(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
+    read(bytes, false)
+}
+
+/// As [`assembly`], with an entry for each name that is private or internal.
+pub fn with_non_public_names(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
+    read(bytes, true)
+}
+
+fn read(bytes: Vec<u8>, lists_non_public: bool) -> Result<Vec<Entry>, FileError> {
     let view = metadata::open(bytes)?;
     let Some(metadata) = Metadata::new(&view) else {
-        return Ok(Vec::new());
+        return Err(FileError::NotAssembly("its metadata is incomplete".into()));
     };
+    let everywhere = attributes::of_assembly(&metadata);
     let mut entries = Vec::new();
     for definition in metadata.all::<TypeDefRaw>() {
-        entries.extend(type_and_members(&metadata, &definition));
+        entries.extend(type_and_members(&metadata, &definition, &everywhere));
+    }
+    if lists_non_public {
+        entries.extend(non_public::entries(&metadata));
     }
     let name = metadata.assembly_name();
     for entry in &mut entries {
@@ -39,22 +55,33 @@ pub fn assembly(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
     Ok(entries)
 }
 
-fn type_and_members<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Vec<Entry> {
+fn type_and_members<'a>(
+    metadata: &'a Metadata<'a>,
+    definition: &TypeDefRaw,
+    of_assembly: &[Attribute],
+) -> Vec<Entry> {
     let Some(header) = type_header::declare(metadata, definition) else {
         return Vec::new();
     };
     let owner = header.owner;
-    let mut entries = group_overloads(&owner, members(&owner));
+    let attributes = attributes::of_type(metadata, owner.row, of_assembly);
+    let members = members(&owner);
+    let is_required = |member: &&Member| metadata.has_attribute(member.row, "RequiredMember");
+    let required = members.iter().filter(is_required);
+    let required = required.map(|member| member.name.clone()).collect();
+    let mut entries = group_overloads(&owner, members, &attributes);
     let overload = Overload {
         doc_id: format!("T:{}", owner.head.id),
         signature: header.signature,
-        obsolete: obsolete(metadata, owner.row),
+        attributes,
         ..Overload::default()
     };
     entries.push(Entry {
         head: owner.head,
         overloads: vec![overload],
         bases: header.bases,
+        base_arguments: header.base_arguments,
+        required,
         ..Entry::default()
     });
     entries
@@ -80,11 +107,21 @@ fn members(owner: &Owner) -> Vec<Member> {
     for event in metadata.events(number) {
         declared.push(properties::declare_event(owner, &event));
     }
-    declared.into_iter().flatten().collect()
+
+    // A member of an extension block is shown as it was written, and not as its implementation.
+    let mut members = extension_blocks::declare(owner);
+    let in_blocks = members.len();
+    for member in declared.into_iter().flatten() {
+        let is_same = |written: &Member| written.doc_id == member.doc_id;
+        if !members[..in_blocks].iter().any(is_same) {
+            members.push(member);
+        }
+    }
+    members
 }
 
 /// One entry for each name, in the order that the names first occur.
-fn group_overloads(owner: &Owner, members: Vec<Member>) -> Vec<Entry> {
+fn group_overloads(owner: &Owner, members: Vec<Member>, of_type: &[Attribute]) -> Vec<Entry> {
     let mut entries = Vec::<Entry>::new();
     let mut positions = HashMap::<String, usize>::new();
     for member in members {
@@ -98,12 +135,21 @@ fn group_overloads(owner: &Owner, members: Vec<Member>) -> Vec<Entry> {
             });
         }
         let entry = &mut entries[position];
-        entry.overloads.push(Overload {
+        let mut overload = Overload {
             doc_id: member.doc_id,
             signature: member.signature,
-            obsolete: obsolete(owner.context.metadata, member.row),
+            attributes: attributes::of_member(owner.context.metadata, member.row, of_type),
             ..Overload::default()
-        });
+        };
+        if let Some(block) = member.block {
+            let inherit = |cref| Inherit {
+                cref,
+                ..Inherit::default()
+            };
+            overload.docs.inherits = block.comment_ids.map(inherit).into();
+            overload.extension_block = Some(block.head);
+        }
+        entry.overloads.push(overload);
         for extended in member.extends {
             if !entry.head.extends.contains(&extended) {
                 entry.head.extends.push(extended);
@@ -125,10 +171,6 @@ fn member_head(owner: &Owner, member: &Member) -> Head {
         kind: member.kind,
         extends: Vec::new(),
     }
-}
-
-fn obsolete(metadata: &Metadata, of: Row) -> Option<String> {
-    attribute::obsolete_message(metadata.attribute(of, "Obsolete")?)
 }
 
 #[cfg(test)]
@@ -213,10 +255,126 @@ mod tests {
             ["Contoso.Widgets.Widget"]
         );
         let rotate = entry("Widget.Rotate");
+        assert_eq!(rotate.overloads[0].obsolete(), Some("Use Spin instead."));
+    }
+
+    fn harbor(name: &str) -> Entry {
+        let id = format!("Harbor.{name}");
+        let mut entries = assembly(fixture::HARBOR.to_vec()).unwrap().into_iter();
+        entries.find(|entry| entry.head.id == id).expect(name)
+    }
+
+    #[test]
+    fn attributes_come_from_the_member_its_types_and_its_assembly() {
+        let dial = r#"[Obsolete("Use Gauge.", DiagnosticId = "HAR001", UrlFormat = "https://docs.example.com/HAR001")]"#;
+        let in_dial = format!("{dial} // on its type");
+        let windows = r#"[SupportedOSPlatform("windows")] // on its type"#;
+        for (name, expected) in [
+            ("Dial", vec![dial]),
+            ("Dial.Read", vec![in_dial.as_str()]),
+            ("Dial.Needle", vec![in_dial.as_str()]),
+            // The compiler's own `Obsolete`, for the sake of `required`, is left out.
+            ("Gauge.#ctor", vec![windows]),
+            (
+                "Gauge.Tap",
+                vec![r#"[Obsolete("Gone.", error: true)]"#, windows],
+            ),
+            (
+                "Gauge.Predict",
+                vec![r#"[Experimental("HAR002")]"#, windows],
+            ),
+            (
+                "Gauge.Toast",
+                vec![r#"[SupportedOSPlatform("windows10.0.19041")]"#],
+            ),
+            (
+                "Gauge.Depth",
+                vec![
+                    r#"[UnsupportedOSPlatform("ios")] // on its setter"#,
+                    windows,
+                ],
+            ),
+            (
+                "Gauge.Load",
+                vec![
+                    r#"[RequiresUnreferencedCode("Uses reflection.")]"#,
+                    r#"[RequiresDynamicCode("Emits code.")]"#,
+                    "[RequiresAssemblyFiles]",
+                    windows,
+                ],
+            ),
+        ] {
+            let attributes = harbor(name).overloads.remove(0).attributes;
+            let mut shown: Vec<_> = attributes.iter().map(Attribute::to_string).collect();
+            let last = shown.pop().unwrap();
+            assert_eq!(
+                last,
+                r#"[UnsupportedOSPlatform("browser")] // on its assembly"#
+            );
+            assert_eq!(shown, expected, "{name}");
+        }
+        assert_eq!(harbor("Gauge.Level").overloads[0].obsolete(), None);
+        assert_eq!(harbor("Gauge").required, ["Station"]);
+    }
+
+    #[test]
+    fn bases_keep_their_arguments_and_hide_what_is_internal() {
+        assert_eq!(harbor("Gauge").overloads[0].signature, "public class Gauge");
+        let store = harbor("CrateStore");
+        assert_eq!(store.bases[1], "Harbor.IStore`1");
+        assert_eq!(store.base_arguments[1], ["System.String"]);
+    }
+
+    #[test]
+    fn dynamic_is_told_from_object_at_any_depth() {
         assert_eq!(
-            rotate.overloads[0].obsolete.as_deref(),
-            Some("Use Spin instead.")
+            harbor("Gauge.Readings").overloads[0].signature,
+            "public Dictionary<object, dynamic[]> Readings(ref dynamic last, List<dynamic> all)"
         );
+    }
+
+    #[test]
+    fn members_of_extension_blocks_read_as_the_source_does() {
+        let crane = "extension(Crane crane)";
+        let series = "extension<T>(IEnumerable<T> items) where T : IComparable<T>";
+        for (name, block, signature) in [
+            (
+                "CraneExtensions.IsParked",
+                crane,
+                "public bool IsParked { get; }",
+            ),
+            ("CraneExtensions.Park", crane, "public void Park(int bay)"),
+            (
+                "CraneExtensions.CreateSmall",
+                crane,
+                "public static Crane CreateSmall()",
+            ),
+            (
+                "Tides.Chart",
+                series,
+                "public List<U> Chart<U>(Func<T, U> convert)",
+            ),
+            (
+                "Tides.op_Addition",
+                series,
+                "public static IEnumerable<T> operator +(IEnumerable<T> a, IEnumerable<T> b)",
+            ),
+            (
+                "Tides.Slack",
+                "extension(string)",
+                "public static string Slack { get; }",
+            ),
+        ] {
+            let overloads = harbor(name).overloads;
+            assert_eq!(overloads.len(), 1, "{name}");
+            assert_eq!(overloads[0].extension_block.as_deref(), Some(block));
+            assert_eq!(overloads[0].signature, signature);
+        }
+        assert_eq!(
+            harbor("CraneExtensions.CreateSmall").head.extends,
+            ["Harbor.Crane"]
+        );
+        assert_eq!(harbor("Tides.Reset").overloads.len(), 2);
     }
 
     #[test]

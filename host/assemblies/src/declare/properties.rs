@@ -78,6 +78,7 @@ pub fn declare_property(owner: &Owner, property: &PropertyRaw) -> Option<Member>
         doc_id: format!("P:{}.{name}{indexes}", owner.head.id),
         signature,
         extends: Vec::new(),
+        block: None,
     })
 }
 
@@ -133,5 +134,6 @@ pub fn declare_event(owner: &Owner, event: &EventRaw) -> Option<Member> {
         doc_id: format!("E:{}.{name}", owner.head.id),
         signature,
         extends: Vec::new(),
+        block: None,
     })
 }

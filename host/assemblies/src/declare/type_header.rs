@@ -16,6 +16,8 @@ pub struct TypeHeader<'a> {
     pub signature: String,
     /// The definitions of its base class and its interfaces.
     pub bases: Vec<String>,
+    /// The type arguments of each of those, as documentation IDs write them.
+    pub base_arguments: Vec<Vec<String>>,
 }
 
 /// A base class or an interface.
@@ -33,7 +35,7 @@ pub fn declare<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Optio
     let nesting = metadata.nesting(definition.rid);
     let name = metadata.type_name(row);
     let is_generated = name.id().contains('<');
-    if is_generated || !nesting.iter().all(|&number| is_visible(metadata, number)) {
+    if is_generated || !is_visible(metadata, definition.rid) {
         return None;
     }
 
@@ -73,10 +75,13 @@ pub fn declare<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Optio
         ])
     };
 
+    let arguments_of = |base: &Supertype| type_arguments(&context, &base.of);
+    let mut base_arguments: Vec<_> = supertypes.iter().map(arguments_of).collect();
     let mut bases: Vec<String> = supertypes.into_iter().map(|base| base.definition).collect();
     // An interface has no base class in metadata, yet it has the members of `object`.
     if kind == ApiKind::Interface {
         bases.push("System.Object".into());
+        base_arguments.push(Vec::new());
     }
     let type_parameters: Vec<String> = context
         .type_parameters
@@ -94,6 +99,7 @@ pub fn declare<'a>(metadata: &'a Metadata<'a>, definition: &TypeDefRaw) -> Optio
         owner: Owner { context, row, head },
         signature,
         bases,
+        base_arguments,
     })
 }
 
@@ -101,9 +107,33 @@ fn type_row(number: u32) -> Row {
     Row::new(TableId::TypeDef, number)
 }
 
-fn is_visible(metadata: &Metadata, number: u32) -> bool {
-    let definition = metadata.get::<TypeDefRaw>(number);
-    definition.is_some_and(|definition| Access::of_type(definition.flags).is_some())
+/// Whether other assemblies can see a type, and each type around it.
+pub fn is_visible(metadata: &Metadata, number: u32) -> bool {
+    metadata.nesting(number).into_iter().all(|level| {
+        let definition = metadata.get::<TypeDefRaw>(level);
+        definition.is_some_and(|definition| Access::of_type(definition.flags).is_some())
+    })
+}
+
+/// Whether other assemblies can see a type and all of its type arguments.
+fn can_be_named(metadata: &Metadata, of: &Type) -> bool {
+    match of {
+        Type::Class(token) | Type::ValueType(token) => {
+            Row::of_type(*token).table != TableId::TypeDef || is_visible(metadata, token.row())
+        }
+        Type::GenericInst(base, arguments) => {
+            can_be_named(metadata, base) && arguments.iter().all(|of| can_be_named(metadata, of))
+        }
+        Type::SzArray(array) => can_be_named(metadata, &array.base),
+        _ => true,
+    }
+}
+
+fn type_arguments(context: &Context, of: &Type) -> Vec<String> {
+    match of {
+        Type::GenericInst(_, arguments) => arguments.iter().map(|of| context.doc_id(of)).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn base_class(context: &Context, definition: &TypeDefRaw) -> Option<Supertype> {
@@ -123,10 +153,7 @@ fn interfaces(context: &Context, definition: &TypeDefRaw) -> Vec<Supertype> {
     let mut interfaces = Vec::new();
     for implementation in context.metadata.interfaces(definition.rid) {
         let of = context.type_at(Row::at(&implementation.interface));
-        if let Type::Class(token) = of
-            && Row::of_type(token).table == TableId::TypeDef
-            && !is_visible(context.metadata, token.row())
-        {
+        if !can_be_named(context.metadata, &of) {
             continue;
         }
         interfaces.push(Supertype {

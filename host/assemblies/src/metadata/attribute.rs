@@ -3,6 +3,9 @@
 //! Arguments lie one after another, and end with a count of named arguments that takes two bytes.
 
 use super::ecma::attribute_value::NULL_STRING;
+use super::ecma::element_type;
+use super::signature;
+use dotscope::metadata::signatures::TypeSignature as Type;
 
 /// A damaged count must not cause a large allocation.
 const MAX_TUPLE_NAMES: u32 = 256;
@@ -29,14 +32,63 @@ pub fn tuple_names(arguments: &[u8]) -> Vec<Option<String>> {
     names
 }
 
-/// The message of an `ObsoleteAttribute`, which may be empty; `None` if the API is not really obsolete.
-pub fn obsolete_message(mut arguments: &[u8]) -> Option<String> {
-    let message = take_string(&mut arguments).unwrap_or_default();
-    // The compiler adds the attribute to keep older compilers off ref structs and required members.
-    if message.ends_with("this version of your compiler.") {
-        return None;
+/// The first argument of an attribute that takes a string.
+pub fn first_string(mut arguments: &[u8]) -> Option<String> {
+    take_string(&mut arguments)
+}
+
+/// The arguments of an attribute that takes only strings and at most one flag.
+#[derive(Default)]
+pub struct Arguments {
+    texts: Vec<String>,
+    /// The constructor's `bool`.
+    pub flag: bool,
+    named: Vec<(String, String)>,
+}
+
+impl Arguments {
+    /// Reads as far as it can. Only the constructor's signature says where the named arguments begin.
+    pub fn decode(constructor: &[u8], arguments: &[u8]) -> Self {
+        let mut decoded = Self::default();
+        decoded.read(constructor, arguments);
+        decoded
     }
-    Some(message)
+
+    /// One of the constructor's strings; empty if it was not given.
+    pub fn text(&self, position: usize) -> String {
+        self.texts.get(position).cloned().unwrap_or_default()
+    }
+
+    /// A named string; empty if it was not given.
+    pub fn named(&self, name: &str) -> String {
+        let found = self.named.iter().find(|(own, _)| own == name);
+        found.map(|(_, text)| text.clone()).unwrap_or_default()
+    }
+
+    fn read(&mut self, constructor: &[u8], mut rest: &[u8]) -> Option<()> {
+        for parameter in signature::method(constructor)?.params {
+            match parameter.base {
+                Type::String => self.texts.push(take_string(&mut rest).unwrap_or_default()),
+                Type::Boolean => self.flag = *rest.split_off_first()? != 0,
+                _ => return None,
+            }
+        }
+        let (count, mut rest) = rest.split_first_chunk::<2>()?;
+        for _ in 0..u16::from_le_bytes(*count) {
+            let _field_or_property = rest.split_off_first()?;
+            let type_code = *rest.split_off_first()?;
+            let name = take_string(&mut rest)?;
+            match type_code {
+                element_type::STRING => {
+                    let text = take_string(&mut rest).unwrap_or_default();
+                    self.named.push((name, text));
+                }
+                element_type::BOOLEAN => rest = rest.get(1..)?,
+                _ => return None,
+            }
+        }
+        Some(())
+    }
 }
 
 /// Takes a length-prefixed string from an attribute's arguments; `None` for a null one.
@@ -63,15 +115,45 @@ mod tests {
     }
 
     #[test]
-    fn the_compilers_own_obsolete_marks_are_ignored() {
-        let cases: [(&[u8], Option<&str>); 4] = [
-            (b"\x04Old.\0\0", Some("Old.")),
-            (b"\0\0", Some("")),
-            (b"\xff\0\0", Some("")),
-            (b"\x21in this version of your compiler.\0\0", None),
+    fn the_constructor_says_where_named_arguments_begin() {
+        let takes_nothing: &[u8] = b"\x20\0\x01";
+        let takes_text_and_flag: &[u8] = b"\x20\x02\x01\x0e\x02";
+        let cases = [
+            (takes_nothing, b"\0\0".as_slice(), "", false, ""),
+            (
+                takes_nothing,
+                b"\x01\0\x54\x0e\x02Id\x02X1".as_slice(),
+                "",
+                false,
+                "X1",
+            ),
+            (
+                takes_text_and_flag,
+                b"\x04Old.\x01\0\0".as_slice(),
+                "Old.",
+                true,
+                "",
+            ),
+            (
+                takes_text_and_flag,
+                b"\xff\0\x02\0\x54\x02\x01B\x01\x54\x0e\x02Id\x02X1".as_slice(),
+                "",
+                false,
+                "X1",
+            ),
+            (
+                takes_text_and_flag,
+                b"\x04Old.".as_slice(),
+                "Old.",
+                false,
+                "",
+            ),
         ];
-        for (arguments, message) in cases {
-            assert_eq!(obsolete_message(arguments).as_deref(), message);
+        for (constructor, arguments, text, flag, id) in cases {
+            let decoded = Arguments::decode(constructor, arguments);
+            assert_eq!(decoded.text(0), text);
+            assert_eq!(decoded.flag, flag);
+            assert_eq!(decoded.named("Id"), id);
         }
     }
 }

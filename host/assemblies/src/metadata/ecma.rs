@@ -2,6 +2,8 @@
 
 /// The number of the only row of the `Assembly` table (22.2).
 pub const ASSEMBLY_ROW: u32 = 1;
+/// The number of the only row of the `Module` table (22.30).
+pub const MODULE_ROW: u32 = 1;
 /// The row number that refers to no row (22).
 pub const NULL_ROW: u32 = 0;
 /// A token holds its table in the bits above this many, and its row below (22).
@@ -65,6 +67,7 @@ pub mod generic_flags {
 
 /// `MethodSemanticsAttributes` (23.1.12).
 pub mod semantics {
+    pub const SETTER: u32 = 0x01;
     pub const GETTER: u32 = 0x02;
 }
 

@@ -7,5 +7,5 @@ pub mod signature;
 mod tables;
 mod type_name;
 
-pub use tables::{Metadata, Row, open};
+pub use tables::{AppliedAttribute, Metadata, Row, open};
 pub use type_name::TypeName;

@@ -65,10 +65,12 @@ tables! {
     PropertyMapRaw PropertyRaw TypeDefRaw TypeRefRaw TypeSpecRaw
 }
 
-struct Attribute<'a> {
+/// An attribute on some row.
+pub struct AppliedAttribute<'a> {
     /// The simple name, without the suffix `Attribute`.
-    name: &'a str,
-    value: &'a [u8],
+    pub name: &'a str,
+    pub arguments: &'a [u8],
+    constructor: Row,
 }
 
 /// Rows of one table, grouped by what owns them.
@@ -93,13 +95,14 @@ pub struct Metadata<'a> {
     tables: &'a TablesHeader<'a>,
     strings: &'a Strings<'a>,
     blobs: &'a Blob<'a>,
-    attributes: Groups<Row, Attribute<'a>>,
+    attributes: Groups<Row, AppliedAttribute<'a>>,
     constants: Groups<Row, ConstantRaw>,
     generics: Groups<Row, GenericParamRaw>,
     constraints: Groups<u32, GenericParamConstraintRaw>,
     interfaces: Groups<u32, InterfaceImplRaw>,
     accessors: Groups<Row, MethodSemanticsRaw>,
     enclosing: HashMap<u32, u32>,
+    nested: Groups<u32, u32>,
     properties: HashMap<u32, Range<u32>>,
     events: HashMap<u32, Range<u32>>,
 }
@@ -124,6 +127,7 @@ impl<'a> Metadata<'a> {
             interfaces: Groups::new(),
             accessors: Groups::new(),
             enclosing: HashMap::new(),
+            nested: Groups::new(),
             properties: HashMap::new(),
             events: HashMap::new(),
         };
@@ -151,6 +155,7 @@ impl<'a> Metadata<'a> {
         for nested in self.all::<NestedClassRaw>() {
             self.enclosing
                 .insert(nested.nested_class, nested.enclosing_class);
+            self.nested.add(nested.enclosing_class, nested.nested_class);
         }
         for map in self.all::<PropertyMapRaw>() {
             let start = |map: PropertyMapRaw| map.property_list;
@@ -167,10 +172,13 @@ impl<'a> Metadata<'a> {
     fn group_attributes(&mut self) {
         let types: Vec<TypeDefRaw> = self.all().collect();
         for row in self.all::<CustomAttributeRaw>() {
-            let name = self.attribute_type_name(Row::at(&row.constructor), &types);
-            let attribute = Attribute {
+            let constructor = Row::at(&row.constructor);
+            let name = self.attribute_type_name(constructor, &types);
+            let arguments = self.blob(row.value).get(attribute_value::PROLOG_LENGTH..);
+            let attribute = AppliedAttribute {
                 name: self.text(name.unwrap_or(0)).trim_end_matches("Attribute"),
-                value: self.blob(row.value),
+                arguments: arguments.unwrap_or_default(),
+                constructor,
             };
             self.attributes.add(Row::at(&row.parent), attribute);
         }
@@ -281,9 +289,29 @@ impl<'a> Metadata<'a> {
     /// The arguments of an attribute, named without its suffix, if the row has it.
     pub fn attribute(&self, of: Row, name: &str) -> Option<&'a [u8]> {
         let attributes = self.attributes.of(of);
-        let value: &'a [u8] = attributes.iter().find(|found| found.name == name)?.value;
-        let arguments = value.get(attribute_value::PROLOG_LENGTH..);
-        Some(arguments.unwrap_or_default())
+        Some(
+            attributes
+                .iter()
+                .find(|found| found.name == name)?
+                .arguments,
+        )
+    }
+
+    pub fn attributes(&self, of: Row) -> &[AppliedAttribute<'a>] {
+        self.attributes.of(of)
+    }
+
+    /// The signature that says which types an attribute's arguments have.
+    pub fn constructor_signature(&self, attribute: &AppliedAttribute) -> &'a [u8] {
+        let number = attribute.constructor.number;
+        let index = if attribute.constructor.table == TableId::MethodDef {
+            self.get::<MethodDefRaw>(number)
+                .map(|method| method.signature)
+        } else {
+            self.get::<MemberRefRaw>(number)
+                .map(|member| member.signature)
+        };
+        index.map(|index| self.blob(index)).unwrap_or_default()
     }
 
     /// The argument of an attribute that takes one byte.
@@ -293,6 +321,11 @@ impl<'a> Metadata<'a> {
 
     pub fn has_attribute(&self, of: Row, name: &str) -> bool {
         self.attribute(of, name).is_some()
+    }
+
+    /// The types directly inside a type.
+    pub fn nested_types(&self, of_type: u32) -> &[u32] {
+        self.nested.of(of_type)
     }
 
     /// A type of this assembly, and then each type around it.

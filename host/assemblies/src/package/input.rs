@@ -19,7 +19,7 @@ pub struct Input {
     pub(crate) assemblies: Vec<Files>,
 }
 
-/// An assembly and its documentation, as paths inside an [`Input`].
+/// An assembly and its documentation, as paths inside an [`Input`], or as absolute ones.
 #[derive(Default)]
 pub(crate) struct Files {
     pub dll: Option<String>,
@@ -27,12 +27,61 @@ pub(crate) struct Files {
 }
 
 impl Input {
+    /// Exactly these assemblies, each with the XML documentation that lies beside it, or beside its
+    /// implementation. `path` is what messages name, and what dates the set. Nothing is read yet.
+    pub fn of_files(path: &Path, files: &[PathBuf], package: Package, is_public: bool) -> Self {
+        let text = |file: &Path| {
+            let whole = std::path::absolute(file).unwrap_or_else(|_| file.into());
+            whole.to_string_lossy().into_owned()
+        };
+        let mut assemblies = Vec::new();
+        // Restore lists the placeholder `_._` where a package has no assembly.
+        for file in files.iter().filter(|file| !file.ends_with("_._")) {
+            assemblies.push(Files {
+                dll: Some(text(file)),
+                xml: documentation_of(file).as_deref().map(text),
+            });
+        }
+        Self {
+            path: path.into(),
+            package,
+            is_public,
+            assemblies,
+        }
+    }
+
     pub(crate) fn read(&self, file: &str) -> Result<Vec<u8>, FileError> {
         read(&self.path, file)
     }
 }
 
-/// Reads a file that is inside a folder or a `.nupkg`, or beside a lone file.
+/// The XML file of an assembly, if there is one.
+fn documentation_of(assembly: &Path) -> Option<PathBuf> {
+    let folder = assembly.parent()?;
+    let mut folders = vec![folder.to_owned()];
+    if let Some(above) = folder.parent() {
+        if folder.ends_with("ref") || folder.ends_with("refint") {
+            // A build writes `obj/Debug/net8.0/ref/A.dll` and `obj/Debug/net8.0/A.xml`.
+            folders.push(above.into());
+        } else if above.ends_with("ref") {
+            // A package has `ref/net8.0/A.dll` and `lib/net8.0/A.xml`.
+            folders.push(above.with_file_name("lib").join(folder.file_name()?));
+        }
+    }
+    let name = Path::new(assembly.file_name()?);
+    for folder in folders {
+        for extension in ["xml", "XML"] {
+            let file = folder.join(name.with_extension(extension));
+            if file.is_file() {
+                return Some(file);
+            }
+        }
+    }
+    None
+}
+
+/// Reads a file that is inside a folder or a `.nupkg`, or beside a lone file. Joined to a folder, an
+/// absolute path stays as it is.
 pub fn read(container: &Path, file: &str) -> Result<Vec<u8>, FileError> {
     let bytes = if !container.is_file() {
         read_bounded(File::open(container.join(file))?)?
@@ -99,6 +148,21 @@ pub fn relative(path: &Path, folder: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_listed_assembly_finds_its_documentation() {
+        for (assembly, xml) in [
+            ("bin/My.Lib.dll", "bin/My.Lib.xml"),
+            ("p/ref/net8.0/A.dll", "p/lib/net8.0/A.xml"),
+            ("obj/net8.0/ref/A.dll", "obj/net8.0/A.xml"),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let xml = root.path().join(xml);
+            std::fs::create_dir_all(xml.parent().unwrap()).unwrap();
+            std::fs::write(&xml, "<doc/>").unwrap();
+            assert_eq!(documentation_of(&root.path().join(assembly)), Some(xml));
+        }
+    }
 
     #[test]
     fn files_pair_by_name_in_any_case_and_the_first_wins() {

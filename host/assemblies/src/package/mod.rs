@@ -8,4 +8,4 @@ mod nuget;
 pub use discovery::discover;
 pub(crate) use input::Files;
 pub use input::Input;
-pub use nuget::is_reference_pack;
+pub use nuget::{is_reference_pack, own_spelling};

@@ -18,6 +18,13 @@ pub fn is_reference_pack(id: &str) -> bool {
     regex!(r"(?i)^(microsoft\.\w+\.app\.ref|netstandard\.library(\.ref)?|microsoft\.netframework\.referenceassemblies\.net\d+)$").is_match(id)
 }
 
+/// How the package in a folder of the NuGet cache spells its ID, which a project may write in any case.
+pub fn own_spelling(folder: &Path, id: &str) -> Option<String> {
+    let file = format!("{}.nuspec", id.to_lowercase());
+    let own = Nuspec::read(folder, &[file])?.id?;
+    own.eq_ignore_ascii_case(id).then_some(own)
+}
+
 /// A package that has been unpacked into a folder.
 pub fn unpacked(folder: &Path, wanted: Option<Version>) -> Input {
     let walk = walkdir::WalkDir::new(folder)
@@ -66,7 +73,7 @@ fn package(path: &Path, folder: &Path, files: &[String], wanted: Option<Version>
             version,
             framework: chosen.framework,
             shared_framework,
-            from_project: false,
+            ..Package::default()
         },
     }
 }
@@ -149,6 +156,18 @@ mod tests {
         ] {
             assert_eq!(is_reference_pack(id), is_pack, "{id}");
         }
+    }
+
+    #[test]
+    fn a_package_spells_its_own_id() {
+        let folder = tempfile::tempdir().unwrap();
+        let nuspec = "<package><metadata><id>A.Core</id></metadata></package>";
+        std::fs::write(folder.path().join("a.core.nuspec"), nuspec).unwrap();
+        assert_eq!(
+            own_spelling(folder.path(), "a.CORE").as_deref(),
+            Some("A.Core")
+        );
+        assert_eq!(own_spelling(folder.path(), "B"), None);
     }
 
     #[test]

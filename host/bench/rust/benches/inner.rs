@@ -1,4 +1,4 @@
-//! The inner paths, over the guide and canned replies.
+//! The inner paths, over the guide and canned replies. The sentence model is left out, as it would hide the rest.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use index::dotnet::urls::LEARN;

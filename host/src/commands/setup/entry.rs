@@ -12,6 +12,9 @@ use interface::SERVER_NAME;
 use serde_json::{Value, json};
 use std::path::Path;
 
+/// What VS Code and Cursor replace with the folder that is open.
+const WORKSPACE_VARIABLE: &str = "${workspaceFolder}";
+
 /// The entry, as an object of strings and lists of strings.
 pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<Value> {
     let options = &config.options;
@@ -23,8 +26,15 @@ pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Resu
         }
         arguments.push("--remote".into());
         arguments.push(url.into());
-    } else if !setup.workspace {
-        arguments.extend(personal_arguments(config, config_file)?);
+    } else {
+        if !setup.workspace {
+            arguments.extend(personal_arguments(config, config_file)?);
+        }
+        let names_project = !setup.workspace && options.project.is_some();
+        if !names_project && has_workspace_variable(setup) {
+            arguments.push("--project".into());
+            arguments.push(WORKSPACE_VARIABLE.into());
+        }
     }
     arguments.extend(trust_arguments(options, setup.workspace)?);
 
@@ -36,6 +46,16 @@ pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Resu
         dunce::simplified(&program).display().to_string()
     };
     Ok(command_entry(setup.client, &command, &arguments))
+}
+
+/// VS Code refuses to start a server whose variable it cannot resolve, which in the user's file it often
+/// cannot. There the server learns the workspace from its roots. Visual Studio shares VS Code's workspace file.
+fn has_workspace_variable(setup: &Setup) -> bool {
+    match setup.client {
+        Client::Cursor => true,
+        Client::Vscode | Client::VisualStudio => setup.workspace,
+        _ => false,
+    }
 }
 
 /// Claude Desktop's file takes only local servers, and only the bridge can hold a server to its signed
@@ -137,7 +157,7 @@ mod tests {
                 json!({ "type": "http", "url": URL }),
             ),
             (
-                Client::Cursor,
+                Client::Gemini,
                 None,
                 json!({ "command": "dotnet-docs", "args": ["--stdio"] }),
             ),
@@ -154,6 +174,25 @@ mod tests {
                 "{client:?}"
             );
         }
+    }
+
+    #[test]
+    fn the_workspace_is_passed_where_the_client_can_expand_it() {
+        for (client, workspace, url, expected) in [
+            (Client::Cursor, false, None, true),
+            (Client::Cursor, true, None, true),
+            (Client::Vscode, true, None, true),
+            (Client::Vscode, false, None, false),
+            (Client::ClaudeCode, true, None, false),
+            (Client::Cursor, false, Some(URL), false),
+        ] {
+            let text = entry(&Config::default(), client, workspace, url).to_string();
+            assert_eq!(text.contains(WORKSPACE_VARIABLE), expected, "{text}");
+        }
+        let mut config = Config::default();
+        config.options.project = Some("shop".into());
+        let named = entry(&config, Client::Cursor, false, None).to_string();
+        assert!(!named.contains(WORKSPACE_VARIABLE), "{named}");
     }
 
     #[test]
@@ -180,7 +219,7 @@ mod tests {
         ];
         for (workspace, expected) in cases {
             assert_eq!(
-                entry(&config, Client::Cursor, workspace, None)["args"],
+                entry(&config, Client::Gemini, workspace, None)["args"],
                 expected
             );
         }

@@ -54,7 +54,11 @@ mod tests {
 
     #[test]
     fn a_later_format_is_not_called_damaged() {
-        for text in [r#"{"format":2,"sets":[]}"#, r#"{"format":9,"sets":3}"#] {
+        for text in [
+            r#"{"format":2,"sets":[]}"#,
+            r#"{"format":9,"sets":3}"#,
+            r#"{"format":4294967297,"sets":[]}"#,
+        ] {
             let outcome = parse(text);
             assert!(matches!(outcome, Err(versioned::Error::Newer(_))), "{text}");
         }

@@ -35,4 +35,12 @@ pub struct Stored {
     pub revision: String,
     /// The folder of the only project that may see it.
     pub project: Option<PathBuf>,
+    /// For an API set, the version of the reader that made it. It is 0 where that was not noted, and programs
+    /// that do not know the field pass over it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub reader: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }

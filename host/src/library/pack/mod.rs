@@ -123,7 +123,8 @@ fn unpack(zip: &mut ZipArchive<File>) -> Result<Vec<Built>> {
         // The name becomes part of a path, and a pack can come from anywhere.
         set.name = set_name(&set.name)?;
         let contents = read_entry(zip, &listed.file, listed.bytes.min(MAX_SET))?;
-        let built = Built::new(set, contents, listed.source, listed.revision);
+        let mut built = Built::new(set, contents, listed.source, listed.revision);
+        built.stored.reader = listed.reader;
         ensure!(
             built.stored.crc32 == listed.crc32,
             "`{}` is damaged; copy the pack again",

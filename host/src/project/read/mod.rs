@@ -1,132 +1,176 @@
-//! Reads a solution's target frameworks and package versions, without running MSBuild.
+//! Reads what each project of a solution compiles against, without running MSBuild.
 //!
-//! [`find`] lists the projects. For each, [`assets`] reads what the last restore resolved, which is exact.
-//! If there was no restore, or the project has changed since, [`msbuild`] reads the project's own files.
+//! [`find`] lists the projects. [`project`] reads each from its last restore ([`assets`]), its own files
+//! ([`msbuild`]) and its last build ([`layout`]). This file then gives each the builds of those that it
+//! references. Whatever cannot be known is recorded as a gap, so that no real API is denied.
 
 mod assets;
-mod dependencies;
 mod find;
+mod frameworks;
+mod layout;
+mod memo;
 mod msbuild;
+mod packages;
+mod paths;
+mod project;
+mod references;
 
-pub use dependencies::Reference;
+pub use references::{ProjectReferences, Reference, UsedPackage};
 
-use crate::files::modified;
-use dependencies::Dependencies;
-use std::collections::BTreeMap;
+use index::dotnet::version::Version;
+use interface::settings::Gap;
+use project::{Project, Reader, Target};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// What all the projects at a path depend on.
 #[derive(Default)]
 pub struct Solution {
-    /// The project files.
+    /// The project files, and the source files of file-based programs.
     pub projects: Vec<PathBuf>,
+    /// One for each project and target framework.
+    pub members: Vec<ProjectReferences>,
     /// Every target framework, sorted.
     pub frameworks: Vec<String>,
     /// By id in lower case. Where projects differ, the first one's version is kept.
-    pub packages: BTreeMap<String, Reference>,
-    /// The files that this was read from, or would have been.
+    pub packages: BTreeMap<String, UsedPackage>,
+    /// The files and folders to watch: those that this was read from or would have been, build outputs, and
+    /// source files.
     pub inputs: Vec<PathBuf>,
     /// Why each file that could not be read was not.
     pub errors: Vec<anyhow::Error>,
 }
 
+/// By the path of each one's file.
+type Projects = HashMap<PathBuf, Project>;
+
+/// What the projects that a target references add to it.
+#[derive(Default)]
+struct Links {
+    references: Vec<Reference>,
+    gaps: Vec<Gap>,
+}
+
 impl Solution {
-    /// Reads a solution file, a project file or a folder. The packages of a project that has not been
-    /// restored are looked for in `nuget_cache`.
+    /// Reads a solution, a solution filter, a project, a file-based program or a folder. The packages of a
+    /// project that has not been restored are looked for in `nuget_cache`.
     pub fn read(path: &Path, nuget_cache: Option<&Path>) -> Self {
-        let mut solution = Self {
-            inputs: vec![path.into()],
-            ..Self::default()
-        };
-        let projects = solution.keep_error(find::projects(path));
-        for project in projects.unwrap_or_default() {
-            solution.add_project(&project, nuget_cache);
+        let mut solution = Self::default();
+        let listed = find::projects(path).unwrap_or_else(|error| {
+            solution.errors.push(error);
+            Vec::new()
+        });
+        let mut projects = read_with_referenced(&listed, &Reader::new(nuget_cache));
+        solution.take_inputs_and_errors(path, &mut projects);
+
+        let links: Vec<_> = listed
+            .par_iter()
+            .map(|file| link_all(&projects[file], &projects))
+            .collect();
+        for (file, links) in listed.iter().zip(links) {
+            let targets = projects.remove(file).unwrap_or_default().targets;
+            solution.add_project(targets, links);
         }
+        solution.projects = listed;
+        solution.frameworks.retain(|name| !name.is_empty());
         solution.frameworks.sort();
         solution.frameworks.dedup();
         solution
     }
 
-    fn add_project(&mut self, project: &Path, nuget_cache: Option<&Path>) {
-        self.projects.push(project.to_owned());
-        let assets_file = project.with_file_name("obj").join("project.assets.json");
-        self.inputs.push(project.to_owned());
-        self.inputs.push(assets_file.clone());
-        let restored = if assets_file.exists() {
-            self.keep_error(assets::read(&assets_file))
-        } else {
-            None
-        };
-
-        let build_files = msbuild::files(project);
-        let restored_at = modified(&assets_file);
-        let has_changed = build_files.iter().any(|file| modified(file) > restored_at);
-        let mut declared = Dependencies::default();
-        if (restored.is_none() || has_changed)
-            && let Some(read) = self.keep_error(msbuild::read(&build_files, nuget_cache))
-        {
-            declared = read;
-            self.inputs.extend(build_files);
+    /// Projects share many files, and each is watched or complained of once.
+    fn take_inputs_and_errors(&mut self, path: &Path, projects: &mut Projects) {
+        let mut inputs = HashSet::from([path.as_os_str().to_owned()]);
+        let mut errors = BTreeSet::new();
+        for project in projects.values_mut() {
+            inputs.extend(project.inputs.drain(..).map(PathBuf::into_os_string));
+            errors.extend(project.errors.drain(..));
         }
-
-        let restored = restored.unwrap_or_default();
-        // A project that was retargeted since its last restore is believed over its assets.
-        if declared.frameworks.is_empty() {
-            self.frameworks.extend(restored.frameworks);
-        } else {
-            self.frameworks.extend(declared.frameworks);
-        }
-        for package in restored.packages.into_iter().chain(declared.packages) {
-            self.packages.entry(package.id.clone()).or_insert(package);
-        }
+        let mut inputs = Vec::from_iter(inputs);
+        inputs.sort();
+        self.inputs = inputs.into_iter().map(PathBuf::from).collect();
+        self.errors
+            .extend(errors.into_iter().map(anyhow::Error::msg));
     }
 
-    /// The value, if there is one. An error goes into `errors`, so that the other files still count.
-    fn keep_error<T>(&mut self, outcome: anyhow::Result<T>) -> Option<T> {
-        match outcome {
-            Ok(value) => Some(value),
-            Err(error) => {
-                self.errors.push(error);
-                None
+    fn add_project(&mut self, targets: Vec<Target>, links: Vec<Links>) {
+        let mut linked: Vec<_> = targets.into_iter().zip(links).collect();
+        // The framework that answers are for comes first, so that its versions are the ones kept.
+        let preferred =
+            Version::preferred(linked.iter().map(|(target, _)| &target.member.framework));
+        linked.sort_by_key(|(target, _)| Version::parse(&target.member.framework) != preferred);
+        for (mut target, links) in linked {
+            target.member.references.extend(links.references);
+            for gap in links.gaps {
+                target.add_gap(gap);
             }
+            for (id, package) in target.packages {
+                self.packages.entry(id).or_insert(package);
+            }
+            self.frameworks.push(target.member.framework.clone());
+            self.members.push(target.member);
         }
     }
+}
+
+/// Reads these projects, and those that they reference, which a solution need not list.
+fn read_with_referenced(listed: &[PathBuf], reader: &Reader) -> Projects {
+    let mut projects = Projects::new();
+    let mut unread = listed.to_vec();
+    while !unread.is_empty() {
+        let read: Vec<_> = unread.par_iter().map(|file| reader.read(file)).collect();
+        let targets = read.iter().flat_map(|project| &project.targets);
+        let referenced: HashSet<_> = targets.flat_map(|target| &target.projects).collect();
+        let referenced: Vec<_> = referenced.into_iter().cloned().collect();
+        projects.extend(unread.into_iter().zip(read));
+        unread = referenced;
+        unread.retain(|file| !projects.contains_key(file));
+    }
+    projects
+}
+
+fn link_all(project: &Project, projects: &Projects) -> Vec<Links> {
+    project
+        .targets
+        .iter()
+        .map(|target| link(project, target, projects))
+        .collect()
+}
+
+fn link(project: &Project, target: &Target, projects: &Projects) -> Links {
+    let mut links = Links::default();
+    let settled_at = project.restored_at.max(target.built_at());
+    for other in target.projects.iter().filter_map(|file| projects.get(file)) {
+        let Some(chosen) = nearest_target(other, &target.member.framework) else {
+            continue;
+        };
+        links.references.extend(chosen.output());
+        links.gaps.extend(chosen.build_gap());
+
+        // Restoring the other project alone leaves this one without the packages that it now passes on.
+        let is_restored_later = project.restored_at.is_some() && other.restored_at > settled_at;
+        let is_behind = |id: &String| version_in(target, id) != version_in(chosen, id);
+        if is_restored_later && chosen.passed_on.iter().any(is_behind) {
+            links.gaps.push(Gap::RestoreIsStale);
+        }
+    }
+    links
+}
+
+fn nearest_target<'a>(project: &'a Project, wanted: &str) -> Option<&'a Target> {
+    if let [only] = project.targets.as_slice() {
+        return Some(only);
+    }
+    project
+        .targets
+        .iter()
+        .max_by_key(|offered| frameworks::fit(wanted, &offered.member.framework))
+}
+
+fn version_in<'a>(target: &'a Target, id: &str) -> Option<&'a str> {
+    Some(target.packages.get(id)?.version.as_str())
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use std::time::{Duration, SystemTime};
-
-    const PROJECT: &str = "<Project><PropertyGroup><TargetFramework>net9.0</TargetFramework></PropertyGroup></Project>";
-    const ASSETS: &str = r#"{"targets":{"net8.0":{}}}"#;
-
-    fn write(path: &Path, text: &str, hours_old: u64) {
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-        let file = std::fs::File::options().write(true).open(path).unwrap();
-        let time = SystemTime::now() - Duration::from_secs(hours_old * 3600);
-        file.set_modified(time).unwrap();
-    }
-
-    #[test]
-    fn the_newer_readable_file_gives_the_framework() {
-        // The project, its age in hours, the assets (two hours old), the framework, and how many errors.
-        let cases = [
-            (PROJECT, 3, ASSETS, "net8.0", 0),
-            (PROJECT, 1, ASSETS, "net9.0", 0),
-            ("<Project/>", 1, ASSETS, "net8.0", 0),
-            ("<Project", 1, ASSETS, "net8.0", 1),
-            (PROJECT, 3, "{", "net9.0", 1),
-        ];
-        for (project, hours_old, assets, framework, errors) in cases {
-            let folder = tempfile::tempdir().unwrap();
-            let root = folder.path();
-            write(&root.join("a.csproj"), project, hours_old);
-            write(&root.join("obj/project.assets.json"), assets, 2);
-            let solution = Solution::read(root, None);
-            assert_eq!(solution.frameworks, [framework], "{project} {assets}");
-            assert_eq!(solution.errors.len(), errors, "{project} {assets}");
-        }
-    }
-}
+mod tests;

@@ -160,7 +160,7 @@ fn encode_for_header(name: &str) -> String {
 
 /// The JSON-RPC message or batch in a response's body.
 fn reply_in(body: &[u8]) -> Option<Value> {
-    let reply = match serde_json::from_slice::<Value>(body) {
+    let reply = match mcp::json::parse(body) {
         Ok(reply) => reply,
         Err(_) => last_event(body)?,
     };
@@ -171,7 +171,7 @@ fn reply_in(body: &[u8]) -> Option<Value> {
 /// Other servers may answer with a stream of events, whose last one is the reply.
 fn last_event(stream: &[u8]) -> Option<Value> {
     let mut lines_from_end = stream.rsplit(|&byte| byte == b'\n');
-    lines_from_end.find_map(|line| serde_json::from_slice(line.strip_prefix(b"data:")?).ok())
+    lines_from_end.find_map(|line| mcp::json::parse(line.strip_prefix(b"data:")?).ok())
 }
 
 #[cfg(test)]

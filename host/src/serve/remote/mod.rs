@@ -12,7 +12,6 @@ use crate::files::read_text;
 use crate::options::Config;
 use anyhow::Result;
 use mcp::rpc::REFUSED;
-use serde_json::Value;
 use std::sync::Arc;
 use trust::Trust;
 
@@ -50,7 +49,7 @@ impl Bridge {
     }
 
     async fn relay(&self, line: Vec<u8>, envelope: &Envelope) -> Result<Vec<u8>> {
-        let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let message = mcp::json::parse(&line).unwrap_or_default();
         if let Some(trust) = &self.trust {
             trust.check_calls(&message)?;
         }

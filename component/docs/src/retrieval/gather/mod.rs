@@ -15,10 +15,14 @@ use super::scoped::ScopedSource;
 use crate::call::Call;
 use crate::note::Note;
 use crate::scope::Scope;
-use crate::sources::learn::{FULL_WAIT, SHORT_WAIT};
+use crate::sources::learn::{Deadline, FULL_WAIT, SHORT_WAIT};
 use crate::sources::page_source::StoredPages;
 use index::dotnet::urls;
 use index::format::manifest::Kind;
+use std::time::Duration;
+
+/// The longest that Learn's pages are waited for, since their extracts are there already.
+const PAGES_WAIT: Duration = Duration::from_secs(3);
 
 /// How well the library answers by itself.
 #[derive(Clone, Copy)]
@@ -47,14 +51,15 @@ fn stored<'a>(call: &Call<'a>, kind: Kind, scope: &Scope) -> Vec<ScopedSource<'a
         .collect()
 }
 
-/// Learn's hits, if it may be asked and is needed. A failure is a note, since a search always falls back.
+/// Learn's hits, if it may be asked and is needed, and the time by which their pages must have come.
+/// A failure is a note, since a search always falls back.
 pub fn learn<'a>(
     call: &Call,
     request: &Request,
     answer: LocalAnswer,
     upgrade: Option<&Upgrade>,
     notes: &mut Vec<Note>,
-) -> Option<ScopedSource<'a>> {
+) -> Option<(ScopedSource<'a>, Deadline)> {
     let scope = &request.scope;
     if !scope.is_on_learn() || !call.may_ask_learn {
         return None;
@@ -74,11 +79,15 @@ pub fn learn<'a>(
     if !words.eq_ignore_ascii_case(request.typed) {
         notes.push(Note::LearnAskedFor(words.clone()));
     }
+    let last_moment = call.learn.deadline(FULL_WAIT);
     match call
         .learn
         .search(&words, scope, &request.locale, request.top, wait)
     {
-        Ok(hits) => ScopedSource::new(hits, scope),
+        Ok(hits) => {
+            let deadline = call.learn.deadline(wait.min(PAGES_WAIT)).min(last_moment);
+            Some((ScopedSource::new(hits, scope)?, deadline))
+        }
         Err(error) => {
             notes.push(Note::LearnFailed(error.to_string()));
             None

@@ -7,8 +7,9 @@
 //! ```
 
 use crate::call::Call;
+use crate::privacy;
 use crate::retrieval::query::upgrade::Upgrade;
-use crate::retrieval::query::{self, Query, build_line};
+use crate::retrieval::query::{self, Query};
 use crate::retrieval::request::Request;
 use crate::sources::vocabulary::Vocabulary;
 use crate::text::filler::is_filler;
@@ -24,7 +25,12 @@ const OPERATORS: [&str; 3] = ["AND", "OR", "NOT"];
 
 /// What to ask Learn, or `None` if every keyword must stay on this machine.
 pub fn for_learn(call: &Call, request: &Request, upgrade: Option<&Upgrade>) -> Option<String> {
-    let public_words = call.public_words(build_line::without_noise(request.typed), &request.locale);
+    let public_words = privacy::public_words_within(
+        request.typed,
+        &request.essence.ranges,
+        &request.locale,
+        &call.knowledge(),
+    );
     let is_whole = public_words.iter().eq(request.typed.split_whitespace());
     if !is_whole && !public_words.iter().any(|word| is_keyword(word)) {
         return None;

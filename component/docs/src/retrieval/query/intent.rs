@@ -47,6 +47,8 @@ pub struct Intent {
     pub areas: u16,
     /// It is surely about .NET.
     pub names_dotnet: bool,
+    /// It has a word that the documentation writes in camel case.
+    pub names_api: bool,
     /// It names a language or a product that is not part of .NET.
     pub names_another_ecosystem: bool,
 }
@@ -70,6 +72,7 @@ impl Intent {
         Self {
             areas,
             names_dotnet: has_code || quotes_a_dotnet_type || phrases.has_any(DOTNET),
+            names_api: query.names_api,
             names_another_ecosystem,
         }
     }

@@ -7,9 +7,10 @@
 //! terms   configur, httpclient, http (0.4), client (0.4), timeout
 //! ```
 
-pub mod build_line;
 pub mod intent;
-mod phrases;
+pub mod language;
+pub mod paste;
+pub mod phrases;
 mod spanish;
 mod spelling;
 mod terms;
@@ -43,7 +44,7 @@ const SYNTAX_NOUNS: [&str; 7] = [
 
 /// Reads a query with the help of what the sets being searched know of words.
 pub fn understand(typed: &str, vocabulary: &Vocabulary) -> Query {
-    let words = text::words(build_line::without_noise(typed));
+    let words = text::words(typed);
     let words: Vec<_> = words.take(MAX_WORDS).map(text::fold).collect();
     let was_spanish = spanish::is_spanish(&words, vocabulary);
 
@@ -112,6 +113,7 @@ impl Builder<'_> {
             self.query.mended.push(word.into());
             return;
         }
+        self.query.names_api |= parts.len() > 1;
         self.add_term(term, WORD_WEIGHT, &[]);
         self.add_parts(parts);
         self.query.words.push(word.into());

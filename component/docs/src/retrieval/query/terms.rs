@@ -35,6 +35,8 @@ pub struct Query {
     pub was_spanish: bool,
     /// It quotes a dotted name, as the messages of exceptions do.
     pub quotes_a_type: bool,
+    /// It has a word that the documentation writes in camel case.
+    pub names_api: bool,
     /// Diagnostic codes, folded.
     pub codes: Vec<String>,
 }
@@ -63,7 +65,12 @@ impl Query {
 
     /// Tells the caller what was searched for, if that is not what was typed.
     pub fn note(&self) -> Option<Note> {
-        let was_changed = self.was_spanish || !self.mended.is_empty();
-        was_changed.then(|| Note::SearchedFor(self.words.join(" ")))
+        self.is_reworded()
+            .then(|| Note::SearchedFor(self.words.join(" ")))
+    }
+
+    /// Whether it was translated or respelt.
+    pub fn is_reworded(&self) -> bool {
+        self.was_spanish || !self.mended.is_empty()
     }
 }

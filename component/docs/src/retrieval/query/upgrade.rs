@@ -13,10 +13,11 @@ use crate::text::filler::terms_of;
 use index::regex;
 use std::ops::Range;
 
+/// Phrases that speak of an upgrade wherever they stand.
+const UPGRADE_PHRASES: &[&str] = &["upgrad", "breaking ", "migration guide"];
+/// Phrases that do so only with a version to move from or to, as they do not in "EF Core 8 bulk update".
 #[rustfmt::skip]
-const UPGRADE_PHRASES: &[&str] = &[
-    "upgrad", "migrat", "breaking ", "move ", "moving ", "port ", "porting ", "update ", "updating ",
-];
+const MOVING_PHRASES: &[&str] = &["migrat", "move ", "moving ", "port ", "porting ", "update ", "updating "];
 
 /// Terms that any question about an upgrade may have.
 #[rustfmt::skip]
@@ -65,7 +66,9 @@ impl Upgrade {
     /// end and `newest` at the other.
     pub fn of(query: &Query, typed: &str, project: Option<Version>, newest: u16) -> Option<Self> {
         let phrases = Phrases::of(&query.words);
-        if !phrases.has_any(UPGRADE_PHRASES) || has_own_subject(query) || phrases.has_any(&["ef6 "])
+        if !speaks_of_upgrade(query, &phrases, typed)
+            || has_own_subject(query)
+            || phrases.has_any(&["ef6 "])
         {
             return None;
         }
@@ -123,12 +126,33 @@ impl Upgrade {
     }
 }
 
+fn speaks_of_upgrade(query: &Query, phrases: &Phrases, typed: &str) -> bool {
+    let has_direction = || {
+        let direction = regex!(
+            r"(?i)\b(?:to|from|a|de|desde) (?:[a-z.]*net\w* ?|core ?|ef ?|entity |framework ?|blazor )*\d|\.net framework"
+        );
+        direction.is_match(typed)
+    };
+    // Only EF Core has migrations of another kind.
+    let is_bare_migration = || {
+        phrases.has_any(&["migrat"])
+            && product_named(phrases) != Product::EfCore
+            && specific_terms(query) == 0
+    };
+    phrases.has_any(UPGRADE_PHRASES)
+        || (phrases.has_any(MOVING_PHRASES) && (has_direction() || is_bare_migration()))
+}
+
 fn has_own_subject(query: &Query) -> bool {
+    specific_terms(query) > MAX_SPECIFIC_TERMS
+}
+
+fn specific_terms(query: &Query) -> usize {
     let is_specific = |term: &&String| {
         let is_version = term.ends_with(|c: char| c.is_ascii_digit());
         !is_version && !GENERAL_TERMS.contains(&term.as_str())
     };
-    terms_of(&query.words).iter().filter(is_specific).count() > MAX_SPECIFIC_TERMS
+    terms_of(&query.words).iter().filter(is_specific).count()
 }
 
 /// The major versions in text such as `8`, `8.0`, `net8.0` and `netcoreapp3.1`.
@@ -200,6 +224,11 @@ mod tests {
             ("upgrade .net framework to 4.8", None),
             ("upgrade json serializer to 8", None),
             ("ef core migrations", None),
+            ("ef core 8 migrations", None),
+            ("ef core 8 bulk update", None),
+            ("move files in .net 8", None),
+            ("update ef core 6 to 8", Some(between(6, 8, EfCore))),
+            (".net 8 migration", Some(between(6, 8, Runtime))),
             ("what is new in 8", None),
         ];
         for (typed, expected) in cases {

@@ -1,7 +1,6 @@
 //! A page that may become a result.
 
 use super::features::Features;
-use super::weights;
 use index::format::pages::PageRecord;
 
 /// A page, with all that ranking learnt of it.
@@ -13,10 +12,10 @@ pub struct Candidate {
     pub page: u32,
     /// Its URL and versions, and where its text is.
     pub record: PageRecord,
-    /// For each section, the share of the query that it has, and a little for how prominently.
-    pub section_scores: Vec<f32>,
     /// What its score is made of.
     pub features: Features,
+    /// The query names it outright, so it comes first whatever it scores.
+    pub is_pinned: bool,
 }
 
 impl Candidate {
@@ -25,19 +24,9 @@ impl Candidate {
         Self {
             source,
             page,
-            section_scores: vec![0.0; record.section_starts.len()],
             record,
             features: Features::default(),
+            is_pinned: false,
         }
-    }
-
-    /// The higher, the better it answers.
-    pub fn score(&self) -> f32 {
-        self.features.score(&weights::FEATURES)
-    }
-
-    /// What each feature added to the score.
-    pub fn explanation(&self) -> Vec<(String, f32)> {
-        self.features.explanation(&weights::FEATURES)
     }
 }

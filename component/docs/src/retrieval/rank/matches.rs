@@ -17,6 +17,8 @@ pub struct Match {
     pub keywords: f32,
     /// The cosine between its vector and the query's; 0 until that is read.
     pub meaning: f32,
+    /// The cosine between its vector and the sentence model's reading of the query, or 0 with no model.
+    pub sentence: f32,
     /// The sum of those by their early weights, which decides whether it stays.
     pub score: f32,
 }

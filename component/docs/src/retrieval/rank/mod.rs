@@ -3,56 +3,56 @@
 //! Each step costs more a page than the one before, and looks at fewer:
 //!
 //! ```text
-//! every page in scope   keywords (BM25F), less a penalty for areas not asked for    keywords, pool
-//! the best 200          plus closeness in meaning
-//! the best 30           a weighted sum of all the features                          features
+//! every page in scope   keywords (BM25F) and the sentence model, less a penalty for areas not asked for
+//! the best 200          plus closeness by word vectors
+//! the best 40           a weighted sum of the features that need no text
 //! ```
 //!
-//! Learn's hits are never dropped on the way. Every constant is in [`weights`].
+//! The best of those are then read, and ordered again by their passages. Learn's hits are never dropped on
+//! the way. Every constant is in [`weights`] or [`fitted`].
 
 mod areas;
 mod candidate;
 mod features;
+mod fitted;
 mod keywords;
 mod links;
 mod matches;
+mod measure;
 mod plan;
 mod pool;
 mod positions;
+mod products;
 mod topic;
 mod weights;
 
 pub use candidate::Candidate;
+pub use features::{Features, Fitted, TopicSigns};
+pub use plan::WeightedTerm;
 
+use crate::origin::Origin;
 use crate::retrieval::query::Query;
 use crate::retrieval::query::intent::Intent;
 use crate::retrieval::scoped::{self, ScopedSource};
-use areas::Demotions;
-use features::Features;
+use crate::target::Target;
 use index::format::file::Result;
 use index::vectors::Vector;
-use keywords::KeywordScores;
 use matches::{Match, best_first, keep_best, read_each};
+use meaning::Meaning;
+use measure::Measurer;
 use plan::{Plan, TermPostings};
-use weights::{FINALISTS, HALF_WORTH_PLACE, STRONG_SECTION, early};
+use weights::{FINALISTS, MIN_TOPICS, STRONG_SECTION, early};
 
-/// Keeps finalists that have none of the terms from dividing by zero.
-const MIN_BEST_KEYWORDS: f32 = 1e-6;
-
-/// What a call wants beyond its query.
-pub struct Wanted {
-    /// A bit for each area that the version asks for.
+/// What a call wants beyond its query's words.
+pub struct Wanted<'a> {
+    /// The version that the answer should fit.
+    pub target: &'a Target,
+    /// The sentence model's reading of the query, if there is a model.
+    pub meaning: Option<&'a Meaning>,
+    /// A bit for each area that the version or the project's language asks for.
     pub areas: u16,
     /// If given, only Learn's hits and pages with code in a language whose bit this has.
     pub code_languages: Option<u16>,
-}
-
-/// A term that some page has, or another translation of one.
-pub struct FoundTerm {
-    /// The stem.
-    pub text: String,
-    /// Its share of the query.
-    pub share: f32,
 }
 
 /// The best pages for a query, and how good they are.
@@ -60,17 +60,25 @@ pub struct Ranking {
     /// The best first.
     pub candidates: Vec<Candidate>,
     /// The terms that they were ranked by.
-    pub terms: Vec<FoundTerm>,
+    pub terms: Vec<WeightedTerm>,
+    /// The weights that they were ranked by.
+    pub fitted: &'static Fitted,
+    /// What `is_off_topic` was judged by, unless the query is surely on topic.
+    pub signs: Option<TopicSigns>,
     /// The candidates are likely to be chance matches.
     pub is_off_topic: bool,
-    /// Nothing was respelt, and the first candidate has most of the query in one section.
-    pub is_strong: bool,
+    /// The library's first candidate, if nothing was respelt and it has most of the query in one section.
+    pub strong: Option<usize>,
 }
 
 /// Orders the pages of all the sources together.
 pub fn rank(query: &Query, sources: &[ScopedSource], wanted: &Wanted) -> Result<Ranking> {
     let intent = Intent::of(query);
     let asked_areas = intent.areas | wanted.areas;
+    let fitted = match wanted.meaning {
+        Some(_) => &fitted::WITH_MODEL,
+        None => &fitted::WITHOUT_MODEL,
+    };
 
     let terms = query.all_terms();
     let lists = sources.iter().map(|source| source.pages().postings(&terms));
@@ -79,35 +87,63 @@ pub fn rank(query: &Query, sources: &[ScopedSource], wanted: &Wanted) -> Result<
     let plan = Plan::new(query, &postings);
     let keywords = keywords::score(&plan, &postings, sources);
 
-    let mut pool = pool::choose(sources, &keywords, asked_areas, wanted.code_languages);
+    let sentence = wanted.meaning.map(|meaning| &meaning.pages);
+    let mut pool = pool::choose(
+        sources,
+        &keywords,
+        asked_areas,
+        wanted.code_languages,
+        sentence,
+    )?;
     add_meaning(&mut pool.local, sources, &plan.vector)?;
+    add_meaning(&mut pool.topics, sources, &plan.vector)?;
     add_meaning(&mut pool.from_learn, sources, &plan.vector)?;
 
     let mut finalists = pool.local;
     keep_best(&mut finalists, FINALISTS);
+    keep_best(
+        &mut pool.topics,
+        MIN_TOPICS.max(FINALISTS - finalists.len()),
+    );
+    finalists.extend(pool.topics);
     finalists.sort_unstable_by(best_first);
-    let signs = topic::Signs {
+    let evidence = topic::Evidence {
         intent: &intent,
         known_share: plan.known_share,
+        sounds_right: wanted.meaning.map_or(0.0, |meaning| meaning.topic),
         agreement: topic::agreement(&finalists, sources)?,
     };
     finalists.extend(pool.from_learn);
 
-    let mut candidates = measure(&finalists, sources, &plan, &keywords, asked_areas)?;
-    candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
+    let measurer = Measurer {
+        sources,
+        plan: &plan,
+        keywords: &keywords,
+        asked_areas,
+        products: products::Named::by(query),
+        target: wanted.target,
+    };
+    let mut candidates = measurer.candidates(&finalists)?;
+    let score = |candidate: &Candidate| candidate.features.score(&fitted.before_reading);
+    candidates.sort_by(|a, b| score(b).total_cmp(&score(a)));
 
-    let has_strong_section =
-        |first: &Candidate| plan.known_share * first.features.best_section >= STRONG_SECTION;
-    let is_strong = query.mended.is_empty() && candidates.first().is_some_and(has_strong_section);
+    let is_of_library = |found: &Candidate| sources[found.source].origin() == Origin::Library;
+    let is_strong = |&place: &usize| {
+        let share = plan.known_share * candidates[place].features.best_section;
+        query.mended.is_empty() && share >= STRONG_SECTION
+    };
+    let signs = evidence.signs(&candidates, sources);
     Ok(Ranking {
-        is_off_topic: signs.is_off_topic(&candidates, sources),
-        is_strong,
+        strong: candidates.iter().position(is_of_library).filter(is_strong),
+        is_off_topic: signs.is_some_and(|signs| topic::is_off_topic(&signs, &fitted.topic)),
+        signs,
+        fitted,
         candidates,
-        terms: found_terms(plan),
+        terms: plan.terms,
     })
 }
 
-/// Adds to each score how close the page is in meaning to the query.
+/// Adds to each score how close the page is to the sum of the query's word vectors.
 fn add_meaning(matches: &mut [Match], sources: &[ScopedSource], query: &Vector) -> Result<()> {
     let meanings: Vec<f32> = read_each(matches, sources, |_, set, pages| {
         Ok(set.vectors(pages)?.map(|page| page.dot(query)).collect())
@@ -117,62 +153,4 @@ fn add_meaning(matches: &mut [Match], sources: &[ScopedSource], query: &Vector) 
         found.score += early::MEANING * meaning;
     }
     Ok(())
-}
-
-/// Reads each finalist's record and positions, and works out its features.
-fn measure(
-    finalists: &[Match],
-    sources: &[ScopedSource],
-    plan: &Plan,
-    keywords: &[KeywordScores],
-    asked_areas: u16,
-) -> Result<Vec<Candidate>> {
-    let records = read_each(finalists, sources, |_, set, pages| set.records(pages))?;
-    let term_positions = read_each(finalists, sources, |source, set, pages| {
-        set.positions(pages, &keywords[source].postings)
-    })?;
-    let citations = links::citations(finalists, &records);
-    let keyword_scores = finalists.iter().map(|found| found.keywords);
-    let best_keywords = keyword_scores.fold(MIN_BEST_KEYWORDS, f32::max);
-
-    let mut candidates = Vec::with_capacity(finalists.len());
-    for (number, (record, forms)) in records.into_iter().zip(term_positions).enumerate() {
-        let found = &finalists[number];
-        let placement = positions::measure(&plan.terms, forms, &record.section_starts);
-        let demotions = Demotions::new(found.areas, asked_areas);
-        let own_place = sources[found.source].own_place(found.page);
-        let features = Features {
-            keywords: found.keywords / best_keywords,
-            meaning: found.meaning,
-            best_section: placement.best_section,
-            word_pairs: placement.word_pairs,
-            cited: citations[number],
-            legacy_area: demotions.legacy_area,
-            other_product: demotions.other_product,
-            side_topic: demotions.side_topic,
-            hub_page: demotions.hub_page,
-            learn_order: own_place.map_or(0.0, worth_of_place),
-        };
-        candidates.push(Candidate {
-            source: found.source,
-            page: found.page,
-            record,
-            section_scores: placement.section_scores,
-            features,
-        });
-    }
-    Ok(candidates)
-}
-
-fn worth_of_place(place: usize) -> f32 {
-    HALF_WORTH_PLACE / (HALF_WORTH_PLACE + place as f32)
-}
-
-fn found_terms(plan: Plan) -> Vec<FoundTerm> {
-    let mut found = Vec::new();
-    for term in plan.terms {
-        let share = term.share;
-        found.extend(term.forms.into_iter().map(|text| FoundTerm { text, share }));
-    }
-    found
 }

@@ -1,4 +1,4 @@
-//! Chooses, by keywords and areas, the pages that are worth comparing by meaning.
+//! Chooses, by keywords, the sentence model and areas, the pages that are worth a closer look.
 //!
 //! Nearly every page of a large library has some term of a query. So the best are collected until
 //! there are twice too many, the worse half is dropped, and the worst score that stays becomes a floor
@@ -7,17 +7,21 @@
 use super::areas::Demotions;
 use super::keywords::KeywordScores;
 use super::matches::{Match, best_first, keep_best};
-use super::weights::POOL;
+use super::weights::{POOL, early};
 use crate::origin::Origin;
 use crate::retrieval::scoped::ScopedSource;
+use index::format::file::Result;
+use index::vectors::Vector;
 
 /// As many scores as a `u32` has bits.
 const WINDOW: usize = 32;
 
 /// The pages that go on to be compared by meaning.
 pub struct Pool {
-    /// The best pages of the library and the guide, in no order.
+    /// The best pages of the library, in no order.
     pub local: Vec<Match>,
+    /// Every topic of the guide that scores at all. They are few and short, and a large library would crowd them out.
+    pub topics: Vec<Match>,
     /// All of Learn's hits: it may have matched them on text that we were not shown.
     pub from_learn: Vec<Match>,
 }
@@ -30,8 +34,10 @@ pub fn choose(
     keywords: &[KeywordScores],
     asked_areas: u16,
     code_languages: Option<u16>,
-) -> Pool {
+    sentence: Option<&Vector>,
+) -> Result<Pool> {
     let mut local = Vec::with_capacity(2 * POOL);
+    let mut topics = Vec::new();
     let mut from_learn = Vec::new();
     let mut floor = f32::MIN;
     for (number, source) in sources.iter().enumerate() {
@@ -46,12 +52,22 @@ pub fn choose(
         for (run, areas) in runs {
             let penalty = Demotions::new(areas, asked_areas).early_penalty();
             let places = run.start as usize..run.end as usize;
-            let scores = keywords[number].by_page.get(places).unwrap_or_default();
+            let by_keywords = keywords[number].by_page.get(places).unwrap_or_default();
+            let by_sentence = match sentence {
+                Some(sentence) => pages.cosines(run.clone(), sentence)?,
+                None => vec![0.0; run.len()],
+            };
+            let scores: Vec<_> = by_keywords
+                .iter()
+                .zip(&by_sentence)
+                .map(first_score)
+                .collect();
             let match_at = |at: usize| Match {
                 source: number,
                 page: run.start + at as u32,
                 areas,
-                keywords: scores[at],
+                keywords: by_keywords[at],
+                sentence: by_sentence[at],
                 meaning: 0.0,
                 score: scores[at] + penalty,
             };
@@ -59,8 +75,15 @@ pub fn choose(
                 from_learn.extend((0..scores.len()).map(match_at));
                 continue;
             }
+            if source.origin() == Origin::Guide {
+                let scoring = (0..scores.len())
+                    .filter(|&at| scores[at] > 0.0)
+                    .map(match_at);
+                topics.extend(scoring.filter(|topic| has_wanted_code(topic.page)));
+                continue;
+            }
             for (window_number, window) in scores.chunks(WINDOW).enumerate() {
-                // A page with none of the terms is never chosen, however low the floor.
+                // A page that scores nothing is never chosen, however low the floor.
                 let needed = if floor > penalty {
                     floor - penalty
                 } else {
@@ -82,7 +105,18 @@ pub fn choose(
         }
     }
     keep_best(&mut local, POOL);
-    Pool { local, from_learn }
+    Ok(Pool {
+        local,
+        topics,
+        from_learn,
+    })
+}
+
+fn first_score((&keywords, &sentence): (&f32, &f32)) -> f32 {
+    if keywords == 0.0 && sentence < early::MIN_SENTENCE {
+        return 0.0;
+    }
+    keywords + early::SENTENCE * sentence.max(0.0)
 }
 
 /// Keeps a pool's worth, and returns the lowest score that stays.

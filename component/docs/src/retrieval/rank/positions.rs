@@ -9,9 +9,7 @@
 //! ```
 
 use super::plan::WeightedTerm;
-use super::weights::positions::{
-    COUNT_SATURATION, EMPHASIS, HEADING_WORDS, PAIR_GAP, PAIR_SATURATION,
-};
+use super::weights::positions::{PAIR_GAP, PAIR_SATURATION};
 use crate::proximity::followed;
 use index::text::is_stop_word;
 
@@ -20,20 +18,10 @@ const MIN_PAIR_WEIGHT: f32 = 1e-9;
 
 /// What the positions of the terms say of one page.
 pub struct Placement {
-    /// For each section, the share of the query that it has, and a little for how prominently.
-    pub section_scores: Vec<f32>,
     /// The largest share of the query that one section has.
     pub best_section: f32,
     /// How often neighbouring terms of the query are neighbours in the page, from 0 to 1.
     pub word_pairs: f32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct SectionTally {
-    /// The share of the query that the section has.
-    coverage: f32,
-    /// How much it repeats those terms, or has them in its heading.
-    emphasis: f32,
 }
 
 /// `forms` has, for each form of each term, its positions in the body if the page has it in any field.
@@ -44,7 +32,8 @@ pub fn measure(
     section_starts: &[u32],
 ) -> Placement {
     let mut forms = forms.into_iter();
-    let mut sections = vec![SectionTally::default(); section_starts.len()];
+    // For each section, the share of the query that it has.
+    let mut sections = vec![0.0; section_starts.len()];
     let mut found_pair_weight = 0.0;
     let mut all_pair_weight = MIN_PAIR_WEIGHT;
     let mut previous: Option<(&WeightedTerm, Vec<u32>)> = None;
@@ -54,7 +43,7 @@ pub fn measure(
         let is_only_outside_body = positions.as_ref().is_some_and(Vec::is_empty);
         if is_stop_word(&term.forms[0]) || (is_only_outside_body && sections.len() == 1) {
             for section in &mut sections {
-                section.coverage += term.share;
+                *section += term.share;
             }
         }
         let positions = positions.unwrap_or_default();
@@ -69,11 +58,8 @@ pub fn measure(
         previous = Some((term, positions));
     }
 
-    let score = |section: &SectionTally| section.coverage + EMPHASIS * section.emphasis;
-    let coverages = sections.iter().map(|section| section.coverage);
     Placement {
-        section_scores: sections.iter().map(score).collect(),
-        best_section: coverages.max_by(f32::total_cmp).unwrap_or(0.0),
+        best_section: sections.into_iter().max_by(f32::total_cmp).unwrap_or(0.0),
         word_pairs: found_pair_weight / all_pair_weight,
     }
 }
@@ -88,7 +74,7 @@ fn merge(forms: impl Iterator<Item = Option<Vec<u32>>>) -> Option<Vec<u32>> {
 }
 
 /// Credits one term to each section that has it.
-fn tally(sections: &mut [SectionTally], starts: &[u32], positions: &[u32], share: f32) {
+fn tally(sections: &mut [f32], starts: &[u32], positions: &[u32], share: f32) {
     if sections.is_empty() {
         return;
     }
@@ -101,10 +87,7 @@ fn tally(sections: &mut [SectionTally], starts: &[u32], positions: &[u32], share
             Some(&end) => rest.partition_point(|&position| position < end).max(1),
             None => rest.len(),
         };
-        let repetition = count as f32 / (count as f32 + COUNT_SATURATION);
-        let is_in_heading = first.saturating_sub(starts[number]) < HEADING_WORDS;
-        sections[number].coverage += share;
-        sections[number].emphasis += share * (repetition + f32::from(is_in_heading));
+        sections[number] += share;
         rest = &rest[count..];
     }
 }
@@ -132,7 +115,6 @@ mod tests {
         let together = measure_two(Some(vec![109]), Some(vec![110]), &[0, 100]);
         assert_eq!(together.best_section, 1.0);
         assert_eq!(together.word_pairs, 0.4);
-        assert_eq!(together.section_scores[0], 0.0);
     }
 
     #[test]

@@ -1,26 +1,11 @@
-//! The ranking's constants. `docs/relevance.md` says how they were fitted, and what each part is worth.
-
-use super::features::Features;
-
-/// The final score is the sum of a page's features times these.
-pub const FEATURES: Features = Features {
-    keywords: 4.3,
-    meaning: 7.03,
-    best_section: 1.71,
-    word_pairs: 2.23,
-    cited: 1.76,
-    legacy_area: -3.07,
-    other_product: -1.5,
-    side_topic: -1.12,
-    // These two are not fitted: the judged corpus has next to no hubs, and no replies from Learn.
-    hub_page: -5.0,
-    learn_order: 1.5,
-};
+//! The ranking's constants that are chosen rather than fitted. `docs/relevance.md` describes the method.
 
 /// How many pages are compared by meaning.
 pub const POOL: usize = 200;
 /// How many of those are compared by every feature.
-pub const FINALISTS: usize = 30;
+pub const FINALISTS: usize = 40;
+/// How many topics of the guide join them, at least.
+pub const MIN_TOPICS: usize = 6;
 
 /// The worth of a second translation, beside the first.
 pub const OTHER_TRANSLATION: f32 = 0.6;
@@ -30,6 +15,9 @@ pub const VECTOR_SHARE: f32 = 0.3;
 pub const VOTE_TEMPERATURE: f32 = 0.1;
 /// The place in Learn's order that is worth half as much as the first.
 pub const HALF_WORTH_PLACE: f32 = 4.0;
+
+/// The words in the body of a page of the usual length, without stop words.
+pub const USUAL_WORDS: f32 = 600.0;
 
 /// The library's answer is weak unless its first page has a section with this share of the query.
 pub const STRONG_SECTION: f32 = 0.8;
@@ -69,7 +57,10 @@ pub mod early {
     pub const LEGACY_AREA: f32 = -0.15;
     pub const OTHER_PRODUCT: f32 = -0.08;
     pub const SIDE_TOPIC: f32 = -0.06;
-    pub const MEANING: f32 = 0.6;
+    pub const MEANING: f32 = 0.2;
+    pub const SENTENCE: f32 = 0.9;
+    /// A page with none of the query's terms must be at least this close to its sentence.
+    pub const MIN_SENTENCE: f32 = 0.4;
 }
 
 /// How the places of the query's terms in a page count.
@@ -78,24 +69,10 @@ pub mod positions {
     pub const PAIR_GAP: u32 = 1;
     /// The count of a pair that gives half of what a pair can.
     pub const PAIR_SATURATION: f32 = 1.5;
-    /// A term among this many first words of a section is in its heading.
-    pub const HEADING_WORDS: u32 = 6;
-    /// The count of a term in a section that gives half of what repeating it can.
-    pub const COUNT_SATURATION: f32 = 2.0;
-    /// The worth to a section of repeating a term or having it in the heading, beside having it.
-    pub const EMPHASIS: f32 = 0.4;
 }
 
-/// A query that does not name .NET is off topic if these weigh its signs at less than zero.
+/// How the signs of whether a query is on topic are read.
 pub mod topic {
-    /// What the signs must outweigh.
-    pub const BIAS: f32 = -10.63;
-    /// The share of the query in the best section of any finalist.
-    pub const SECTION: f32 = 10.35;
-    /// How alike in meaning the leading pages are.
-    pub const AGREEMENT: f32 = 9.4;
-    /// The query names a language or a product outside .NET.
-    pub const OTHER_ECOSYSTEM: f32 = -7.8;
     /// The leaders are this many, or fewer in a library too small to have so many on one subject.
     pub const MAX_LEADERS: usize = 10;
     /// One page would always agree with itself.

@@ -30,7 +30,7 @@ pub struct Client {
 }
 
 /// When to stop waiting, by [`Platform::ticks`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Deadline(Duration);
 
 /// A GET request.

@@ -39,7 +39,7 @@ pub fn results(fetched: &Fetched) -> Result<Vec<Value>, Error> {
 }
 
 fn parse(body: &[u8]) -> Result<Vec<Value>, Error> {
-    let mut reply: Value = serde_json::from_slice(body).map_err(|_| Error::Unexpected("JSON"))?;
+    let mut reply = mcp::json::parse(body).map_err(|_| Error::Unexpected("JSON"))?;
     let has_url = |result: &Value| result["url"].is_string();
     match reply.get_mut("results").map(Value::take) {
         Some(Value::Array(results)) if results.is_empty() || results.iter().any(has_url) => {

@@ -6,6 +6,7 @@
 mod api_browser;
 mod client;
 mod error;
+mod fallback;
 mod json_api;
 mod markdown_page;
 mod page;
@@ -23,6 +24,7 @@ use crate::scope::Scope;
 use crate::target::Target;
 use crate::text::document::Document;
 use client::Client;
+pub use client::Deadline;
 use interface::settings::DocsSettings;
 use mcp::platform::Platform;
 use search::Search;
@@ -52,19 +54,23 @@ impl Learn {
         }
     }
 
-    /// Gets pages side by side, with one result for each URL, in order. `view` is the one in a pasted
-    /// URL, and outranks the target's.
+    /// When a wait that starts now ends.
+    pub fn deadline(&self, wait: Duration) -> Deadline {
+        self.client.deadline(wait)
+    }
+
+    /// Gets pages side by side, with one result for each URL, in order.
     pub fn pages(
         &self,
         urls: &[Url],
         target: &Target,
-        view: Option<&str>,
-        wait: Duration,
+        deadline: Deadline,
     ) -> Vec<Result<Document, Error>> {
-        page::get_all(&self.client, urls, target, view, self.client.deadline(wait))
+        page::get_all(&self.client, urls, target, None, deadline)
     }
 
-    /// As [`Self::pages`], but a page that is missing in its locale is tried in English.
+    /// As [`Self::pages`], but a page that is missing in its locale is tried in English. `view` is the one
+    /// in a pasted URL, and outranks the target's.
     pub fn pages_or_english(
         &self,
         urls: &[Url],

@@ -2,9 +2,10 @@
 
 use super::client::{Client, Deadline, Fetched, Get};
 use super::error::Error;
-use super::markdown_page;
+use super::{fallback, markdown_page};
 use crate::target::{Target, Version};
 use crate::text::address::parameter;
+use crate::text::anchors;
 use crate::text::document::{Document, PageNote};
 use crate::text::html::{self, Article};
 use crate::text::locale::{self, ENGLISH};
@@ -29,11 +30,41 @@ pub fn get_all(
     deadline: Deadline,
 ) -> Vec<Result<Document, Error>> {
     let gets = urls.iter().map(|url| request(url, target, view)).collect();
-    let replies = client.get_all(gets, deadline);
+    let mut replies = client.get_all(gets, deadline);
+    ask_in_own_families(client, &mut replies, deadline);
     replies
         .into_iter()
         .map(|fetched| document(&fetched?, target))
         .collect()
+}
+
+/// Asks again for each API that fell back to another product's view. If that fails, the first reply stays.
+fn ask_in_own_families(
+    client: &Client,
+    replies: &mut [Result<Fetched, Error>],
+    deadline: Deadline,
+) {
+    let mut places = Vec::new();
+    let mut gets = Vec::new();
+    for (place, reply) in replies.iter().enumerate() {
+        if let Ok(fetched) = reply
+            && let Some(url) = fallback::second_url(&fetched.url)
+        {
+            places.push(place);
+            gets.push(Get {
+                url,
+                headers: PREFER_HTML,
+            });
+        }
+    }
+    if gets.is_empty() {
+        return;
+    }
+    for (place, reply) in places.into_iter().zip(client.get_all(gets, deadline)) {
+        if reply.is_ok() {
+            replies[place] = reply;
+        }
+    }
 }
 
 /// The pages that are missing in their locales are then tried in English, side by side as well.
@@ -102,7 +133,11 @@ fn document(fetched: &Fetched, target: &Target) -> Result<Document, Error> {
         && let Some(given) = parameter(url, "view")
     {
         version = Version::parse(&given).unwrap_or(version);
-        notes.push(PageNote::OtherView { asked, given });
+        notes.push(if fallback::shows_absence(&asked, &given) {
+            PageNote::OtherView { asked, given }
+        } else {
+            PageNote::OtherFamily { asked, given }
+        });
     }
 
     let article = article(fetched, version, &mut notes)?;
@@ -110,8 +145,11 @@ fn document(fetched: &Fetched, target: &Target) -> Result<Document, Error> {
         return Err(Error::NotFound);
     }
     let all_versions = markdown::tidy(&with_absolute_links(&article.markdown, url));
-    let (markdown, other_version) = version.select(&all_versions, &article.versions);
-    notes.extend(other_version.map(PageNote::OtherVersion));
+    let (markdown, other_version) = anchors::select(version, &all_versions, &article.versions);
+    notes.extend(other_version.map(|given| PageNote::OtherVersion {
+        wanted: version,
+        given,
+    }));
 
     let mut provenance = fetched.provenance().to_string();
     if let Some(date) = article.updated {

@@ -1,10 +1,10 @@
 //! A page's headings: finds the section under one, and lists them all.
 
 use super::parts::Part;
+use crate::text::anchors::Numbering;
 use crate::text::shorten::shorten;
 use index::markdown::{self, Heading, LineKind, slug};
 use mcp::tool::Failure;
-use std::collections::BTreeMap;
 
 /// The most bytes in a listing of the headings.
 pub const MAX_LISTING: usize = 1700;
@@ -20,16 +20,12 @@ struct Entry {
 /// The headings in order. A repeated anchor is numbered as on Learn: `usage`, `usage-1`, `usage-2`.
 fn outline(page: &str) -> Vec<Entry> {
     let mut entries = Vec::new();
-    let mut uses = BTreeMap::<String, u32>::new();
+    let mut anchors = Numbering::default();
     for line in markdown::lines(page) {
         let LineKind::Heading(mut heading) = line.kind else {
             continue;
         };
-        let earlier_uses = uses.entry(heading.anchor.clone()).or_default();
-        if *earlier_uses > 0 {
-            heading.anchor += &format!("-{earlier_uses}");
-        }
-        *earlier_uses += 1;
+        heading.anchor = anchors.next(&heading.anchor);
         entries.push(Entry {
             heading,
             start: line.start,
@@ -56,8 +52,8 @@ fn find_heading(entries: &[Entry], wanted: &str) -> Option<usize> {
     let lower = wanted.to_lowercase();
     let wanted_slug = slug(wanted);
 
-    let is_exact =
-        |heading: &Heading| heading.text.to_lowercase() == lower || heading.anchor == lower;
+    let is_its_anchor = |heading: &Heading| heading.anchor == lower;
+    let is_exact = |heading: &Heading| heading.text.to_lowercase() == lower;
     let has_same_slug =
         |heading: &Heading| slug(&heading.text) == wanted_slug || heading.anchor == wanted_slug;
     let has_the_words = |heading: &Heading| {
@@ -67,7 +63,8 @@ fn find_heading(entries: &[Entry], wanted: &str) -> Option<usize> {
     };
     let first =
         |test: &dyn Fn(&Heading) -> bool| entries.iter().position(|entry| test(&entry.heading));
-    first(&is_exact)
+    first(&is_its_anchor)
+        .or_else(|| first(&is_exact))
         .or_else(|| first(&has_same_slug))
         .or_else(|| first(&has_the_words))
 }

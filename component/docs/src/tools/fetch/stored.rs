@@ -5,6 +5,7 @@ use crate::failure::unreadable;
 use crate::sources::library::provenance;
 use crate::target::Target;
 use crate::text::address::{GUIDE_URL, address};
+use crate::text::anchors;
 use crate::text::document::{Document, PageNote};
 use index::dotnet::urls::{self, LEARN};
 use index::format::file;
@@ -137,13 +138,16 @@ fn read(call: &Call, location: &Location, target: &Target) -> file::Result<Store
     }
 
     let version = target.for_page(&record.url);
-    let (markdown, other_version) = version.select(&text, &record.versions);
+    let (markdown, other_version) = anchors::select(version, &text, &record.versions);
     let is_current = is_fresh && other_version.is_none();
     let document = Document {
         url: record.url,
         markdown,
         provenance,
-        notes: Vec::from_iter(other_version.map(PageNote::OtherVersion)),
+        notes: Vec::from_iter(other_version.map(|given| PageNote::OtherVersion {
+            wanted: version,
+            given,
+        })),
     };
     Ok(StoredCopy {
         document,

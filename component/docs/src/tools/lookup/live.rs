@@ -3,10 +3,11 @@
 use super::name::{self, Name, Part};
 use super::narrow::{drop_generic_twins, fits_arity, prefer};
 use super::sets::Api;
-use super::{link, reply, sendable};
+use super::{link, sendable};
 use crate::call::Call;
 use crate::sources::learn::{ApiRow, Error};
 use crate::text::address::address;
+use crate::text::document::Document;
 use index::dotnet::{doc_id, urls};
 use index::format::api::segments;
 use std::time::Duration;
@@ -17,13 +18,21 @@ struct Listed {
     row: ApiRow,
 }
 
-/// The whole reply, or `None` if Learn has no such API. `known` is the library's answer for another version.
+/// What Learn has for a name.
+pub enum Live {
+    /// The page of the one API that it means.
+    Page(Document),
+    /// The APIs that it may mean.
+    Several(Vec<ApiRow>),
+}
+
+/// `None` if Learn lists no such API. `known` is the library's answer for another version.
 pub fn look_up(
     call: &Call,
     name: &Name,
     known: Option<&Api>,
     wait: Duration,
-) -> Result<Option<String>, Error> {
+) -> Result<Option<Live>, Error> {
     if let Some(api) = known {
         return page(call, &link::url(api), wait);
     }
@@ -33,13 +42,17 @@ pub fn look_up(
         Err(Error::NotFound) => Vec::new(),
         Err(error) => return Err(error),
     };
-    match &narrowed(rows, &parts)[..] {
+    let matches = narrowed(rows, &parts);
+    match &matches[..] {
         [] => match guessed_url(&parts) {
             Some(url) => page(call, &url, wait),
             None => Ok(None),
         },
         [only] => page(call, &only.row.url, wait),
-        several => Ok(Some(choices(call, name, several))),
+        _ => {
+            let rows = matches.into_iter().map(|listed| listed.row);
+            Ok(Some(Live::Several(rows.collect())))
+        }
     }
 }
 
@@ -75,28 +88,15 @@ fn guessed_url(parts: &[Part]) -> Option<String> {
     Some(doc_id::url(&names.join(".")))
 }
 
-fn page(call: &Call, url: &str, wait: Duration) -> Result<Option<String>, Error> {
+fn page(call: &Call, url: &str, wait: Duration) -> Result<Option<Live>, Error> {
     let Some(url) = address(url) else {
         return Ok(None);
     };
-    let target = &call.target;
-    match call.learn.page(&url, target, None, wait) {
-        Ok(document) => {
-            Ok(reply::first_part(&document, &[target.note()], target, "the `url` above").ok())
-        }
+    match call.learn.page(&url, &call.target, None, wait) {
+        Ok(document) => Ok(Some(Live::Page(document))),
         Err(Error::NotFound) => Ok(None),
         Err(error) => Err(error),
     }
-}
-
-fn choices(call: &Call, name: &Name, matches: &[Listed]) -> String {
-    let header = [
-        "Source: Microsoft Learn, live".to_owned(),
-        call.target.note().to_string(),
-    ];
-    let line =
-        |Listed { row, .. }: &Listed| format!("- `{}` ({}): {}", row.name, row.kind, row.url);
-    reply::choices(&header, name, matches.iter().map(line).collect())
 }
 
 #[cfg(test)]

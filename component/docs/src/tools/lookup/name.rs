@@ -14,6 +14,8 @@ use index::regex;
 pub const CONSTRUCTOR: &str = "#ctor";
 /// Only the end of a longer chain is kept.
 const MAX_PARTS: usize = 12;
+/// An ID may give any number as its arity.
+const MAX_SHOWN_ARITY: usize = 32;
 
 /// C#'s names for types of the namespace `System`.
 #[rustfmt::skip]
@@ -22,6 +24,15 @@ const KEYWORDS: [(&str, &str); 17] = [
     ("ushort", "UInt16"), ("int", "Int32"), ("uint", "UInt32"), ("long", "Int64"), ("ulong", "UInt64"),
     ("float", "Single"), ("double", "Double"), ("decimal", "Decimal"), ("string", "String"), ("object", "Object"),
     ("nint", "IntPtr"), ("nuint", "UIntPtr"),
+];
+
+/// The binary operators, with their names in an ID.
+#[rustfmt::skip]
+const OPERATORS: [(&str, &str); 16] = [
+    ("+", "Addition"), ("-", "Subtraction"), ("*", "Multiply"), ("/", "Division"), ("%", "Modulus"),
+    ("==", "Equality"), ("!=", "Inequality"), ("<", "LessThan"), (">", "GreaterThan"),
+    ("<=", "LessThanOrEqual"), (">=", "GreaterThanOrEqual"), ("&", "BitwiseAnd"), ("|", "BitwiseOr"),
+    ("^", "ExclusiveOr"), ("<<", "LeftShift"), (">>", "RightShift"),
 ];
 
 /// What is between two dots of a name.
@@ -118,6 +129,20 @@ impl Name {
     pub fn dotted(&self) -> String {
         dotted(&self.parts)
     }
+
+    /// As a verdict repeats it, with the number of type arguments: `Dictionary<,>.Add`.
+    pub fn shown(&self) -> String {
+        let shown = |part: &Part| match part.arity {
+            Some(arity) => format!(
+                "{}<{}>",
+                part.text,
+                ",".repeat(arity.clamp(1, MAX_SHOWN_ARITY) - 1)
+            ),
+            None => part.text.clone(),
+        };
+        let texts: Vec<_> = self.parts.iter().map(shown).collect();
+        texts.join(".")
+    }
 }
 
 /// The parts between dots, without their arities.
@@ -143,6 +168,7 @@ fn simplify(written: &str) -> String {
     let nullable_member = regex!(r"^\w+\?\.(HasValue|Value|GetValueOrDefault)\b");
 
     let text = words_around.replace_all(written, "");
+    let text = name_operator(&text).unwrap_or_else(|| text.to_string());
     let text = visual_basic_generic.replace_all(&text, "<$1>");
     let text = text.replace("..ctor", ".#ctor");
     let text = text.replace("::", ".");
@@ -155,6 +181,14 @@ fn simplify(written: &str) -> String {
     nullable_member
         .replace(&text, "System.Nullable<T>.$1")
         .into_owned()
+}
+
+/// `DateTime.operator +` is `DateTime.op_Addition`.
+fn name_operator(written: &str) -> Option<String> {
+    let (owner, rest) = written.split_once(".operator")?;
+    let symbol = rest.split('(').next()?.trim();
+    let (_, name) = OPERATORS.iter().find(|(known, _)| *known == symbol)?;
+    Some(format!("{owner}.op_{name}"))
 }
 
 /// Splits at the dots that are outside brackets. Of what is inside, only type arguments are counted.
@@ -234,6 +268,11 @@ mod tests {
             ("int[].Length", "System.Array.Length"),
             ("int?.HasValue", "System.Nullable`1.HasValue"),
             ("typeof(List<>)", "List`1"),
+            ("DateTime.operator +", "DateTime.op_Addition"),
+            (
+                "Version.operator <=(Version, Version)",
+                "Version.op_LessThanOrEqual",
+            ),
             ("items.Where(x => x < 3).Count()", "items.Where.Count"),
         ] {
             assert_eq!(as_id(written).as_deref(), Some(id), "{written}");

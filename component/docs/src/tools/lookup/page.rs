@@ -1,10 +1,11 @@
 //! Gathers what the library knows of one API into a page with notes.
 
 use super::inherit::documented;
-use super::link;
+use super::question::Question;
 use super::render::{self, MAX_DESCRIBED_MEMBERS, NewerOverload};
-use super::selection::{Selection, pack_version};
-use super::sets::{Api, ApiSets};
+use super::selection::{Selection, Selector};
+use super::sets::{Api, ApiSets, pack_version};
+use super::{cautions, link, related, verdict};
 use crate::call::Call;
 use crate::sources::library::provenance;
 use crate::target::{Target, Version};
@@ -19,15 +20,15 @@ const MAX_NAMESAKES: usize = 6;
 /// The library's page for the URL of an API's reference page.
 pub fn page_at(call: &Call, url: &Url, target: &Target) -> Option<Document> {
     let slug = link::slug_in(url, &call.library)?;
-    let selection = Selection::new(&call.library, target.version);
+    let selection = Selector::new(call, target).merged();
     if let Some(api) = by_slug(&selection.active, &slug) {
         return build(call, &api, &selection, target).ok();
     }
-    let api = by_slug(&selection.others, &slug)?;
+    let api = by_slug(&selection.all, &slug)?;
     let mut document = build(call, &api, &selection, target).ok()?;
-    document
-        .notes
-        .insert(0, selection.not_available(&api.head.name, &api));
+    let question = Question::parse(&api.head.id)?;
+    let sentence = verdict::elsewhere(&selection, &api).sentence(&question, selection.label());
+    document.notes.insert(0, PageNote::Verdict(sentence));
     Some(document)
 }
 
@@ -38,20 +39,25 @@ fn by_slug<'a>(sets: &ApiSets<'a>, slug: &str) -> Option<Api<'a>> {
         .find(|api| link::slug(&api.head.id) == slug)
 }
 
-/// `selection` is the one for the target's version.
+/// The page as a selection sees the API, which need not be in its active sets.
 pub fn build(
     call: &Call,
     api: &Api,
     selection: &Selection,
     target: &Target,
 ) -> file::Result<Document> {
-    let mut entry = documented(&selection.active, api)?;
-    describe_members(&selection.active, api, &mut entry)?;
+    let sets = if selection.active.holds(api) {
+        &selection.active
+    } else {
+        &selection.all
+    };
+    let mut entry = documented(sets, api)?;
+    describe_members(sets, api, &mut entry)?;
 
     let mut notes = Vec::new();
     let mut newer = Vec::new();
     if let Some(used) = pack_version(api.set) {
-        let wanted = target.version;
+        let wanted = selection.version;
         let has_wanted_pack = || {
             call.library
                 .sets()
@@ -60,17 +66,19 @@ pub fn build(
         if used != wanted && target.is_chosen && !has_wanted_pack() {
             notes.push(PageNote::NoReferencePack { wanted, used });
         }
-        newer = newer_overloads(&selection.others, api, &entry, used)?;
+        newer = newer_overloads(&selection.all, api, &entry, used)?;
     }
-    notes.extend(obsolete_note(api, &entry));
-    let namesakes = namesakes(&selection.active, api).unwrap_or_default();
+    let mut cautions = cautions::of_entry(api, &entry);
+    cautions.extend(cautions::required_members(sets, api));
+    notes.extend(cautions.into_iter().map(PageNote::Caution));
+    let namesakes = namesakes(sets, api).unwrap_or_default();
     if !namesakes.is_empty() {
         notes.push(PageNote::MoreOverloads(namesakes));
     }
 
     Ok(Document {
         url: link::url(api),
-        markdown: render::page(api.set, &entry, &newer),
+        markdown: render::page(api.set, &entry, &newer, &related::sections(sets, api)),
         provenance: provenance(api.set, call.now),
         notes,
     })
@@ -86,7 +94,7 @@ fn describe_members(sets: &ApiSets, api: &Api, entry: &mut Entry) -> file::Resul
         if let Some(own) = sets.by_id(&format!("{}.{}", api.head.id, member.name))
             && let Some(last) = documented(sets, &own)?.overloads.pop()
         {
-            member.summary = last.docs.summary;
+            member.summary = last.docs.summary.lines().next().unwrap_or_default().into();
         }
     }
     Ok(())
@@ -94,12 +102,12 @@ fn describe_members(sets: &ApiSets, api: &Api, entry: &mut Entry) -> file::Resul
 
 /// The overloads that the newest reference pack adds to an entry from the pack of `version`.
 fn newer_overloads(
-    others: &ApiSets,
+    sets: &ApiSets,
     api: &Api,
     entry: &Entry,
     version: Version,
 ) -> file::Result<Vec<NewerOverload>> {
-    let newer_packs = others.only(|set| pack_version(set) > Some(version));
+    let newer_packs = sets.only(|set| pack_version(set) > Some(version));
     let Some(newest) = newer_packs.by_id(&api.head.id) else {
         return Ok(Vec::new());
     };
@@ -117,23 +125,6 @@ fn newer_overloads(
         }
     }
     Ok(added)
-}
-
-fn obsolete_note(api: &Api, entry: &Entry) -> Option<PageNote> {
-    let obsolete = entry
-        .overloads
-        .iter()
-        .filter(|overload| overload.obsolete.is_some())
-        .count();
-    if obsolete == 0 {
-        return None;
-    }
-    let package = render::package(api.set);
-    if obsolete == entry.overloads.len() {
-        Some(PageNote::Obsolete { package })
-    } else {
-        Some(PageNote::PartlyObsolete { package })
-    }
 }
 
 /// The other members of the same name that can be called on a method's type: inherited overloads, and
@@ -160,5 +151,5 @@ fn namesakes(sets: &ApiSets, method: &Api) -> Option<Vec<String>> {
     let mut others = sets.ending_in(&[name.to_lowercase()]);
     others.retain(|other| other.head.id != method.head.id && is_callable(other));
     others.truncate(MAX_NAMESAKES);
-    Some(others.into_iter().map(|other| other.head.name).collect())
+    Some(others.iter().map(|other| other.head.name.clone()).collect())
 }

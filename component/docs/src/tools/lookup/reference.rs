@@ -4,7 +4,7 @@ use super::inherit::documented;
 use super::link;
 use super::name::Name;
 use super::resolve::resolve;
-use super::selection::Selection;
+use super::selection::Selector;
 use super::sets::{Api, ApiSets};
 use crate::call::Call;
 use crate::origin::Origin;
@@ -43,11 +43,11 @@ pub fn reference(call: &Call, query: &str) -> Option<Reference> {
     if !call.library.sets().any(|set| set.kind == Kind::Api) {
         return None;
     }
-    let sets = Selection::new(&call.library, call.target.version).active;
     let words: Vec<_> = query.split_whitespace().collect();
     if words.len() > MAX_QUERY_WORDS {
         return None;
     }
+    let sets = Selector::new(call, &call.target).merged().active;
     let is_one_word = words.len() == 1;
     let named = words.iter().filter_map(|word| {
         let api = only_meaning(&sets, word)?;

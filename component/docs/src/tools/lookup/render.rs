@@ -1,7 +1,7 @@
 //! Writes an API's reference page as Markdown.
 
 use crate::text::shorten::shorten;
-use index::format::api::{ApiKind, DocComment, Entry, Member, Overload};
+use index::format::api::{ApiKind, Attribute, DocComment, Entry, Member, Overload, Place};
 use index::format::manifest::Set;
 use index::markdown;
 
@@ -37,7 +37,8 @@ pub fn capitalised(text: &str) -> String {
     first.to_uppercase() + rest
 }
 
-pub fn page(set: &Set, entry: &Entry, newer: &[NewerOverload]) -> String {
+/// `related` is the sections that come from other types.
+pub fn page(set: &Set, entry: &Entry, newer: &[NewerOverload], related: &str) -> String {
     let comments = || entry.overloads.iter().map(|overload| &overload.docs);
     let missing: Vec<_> = newer
         .iter()
@@ -51,12 +52,15 @@ pub fn page(set: &Set, entry: &Entry, newer: &[NewerOverload]) -> String {
 
     let mut page = opening(set, entry);
     page += &declarations(&entry.overloads);
+    page += &definitions("Attributes that apply", &outer_attributes(entry));
     page += &definitions("Not in this version", &missing);
     page += &definitions("Parameters", comments().flat_map(|docs| &docs.parameters));
     page += &definitions("Exceptions", comments().flat_map(|docs| &docs.exceptions));
     page += &member_sections(&entry.members);
+    page += related;
     page += &first_prose("Returns", &entry.overloads, |docs| &docs.returns);
-    page += &first_prose("Remarks", &entry.overloads, |docs| &docs.remarks);
+    page += &all_prose("Remarks", &entry.overloads, |docs| &docs.remarks);
+    page += &all_prose("Examples", &entry.overloads, |docs| &docs.examples);
     markdown::tidy(&page)
 }
 
@@ -101,16 +105,40 @@ fn code_block(overloads: &[Overload]) -> String {
     markdown::fenced("csharp", &lines.join("\n"))
 }
 
-fn declaration(overload: &Overload) -> String {
-    let signature = match overload.signature.as_str() {
-        "" => overload.doc_id.as_str(),
-        signature => signature,
-    };
-    match overload.obsolete.as_deref() {
-        None => signature.to_owned(),
-        Some("") => format!("[Obsolete]\n{signature}"),
-        Some(reason) => format!("[Obsolete({reason:?})]\n{signature}"),
+/// An overload as C# declares it, under the attributes that decide whether its use builds.
+pub fn declaration(overload: &Overload) -> String {
+    let own = overload
+        .attributes
+        .iter()
+        .filter(|attribute| outer_place(attribute).is_none());
+    let mut lines: Vec<_> = own.map(ToString::to_string).collect();
+    lines.push(signature(overload).to_owned());
+    match &overload.extension_block {
+        Some(block) => format!("{block}\n{{\n    {}\n}}", lines.join("\n    ")),
+        None => lines.join("\n"),
     }
+}
+
+/// Where an attribute is written, if that is not on the declaration.
+fn outer_place(attribute: &Attribute) -> Option<&'static str> {
+    match attribute.place {
+        Place::Type => Some("on its type"),
+        Place::Assembly => Some("on its assembly"),
+        Place::Own | Place::Getter | Place::Setter => None,
+    }
+}
+
+/// The attributes of the type and the assembly, which every overload would otherwise repeat.
+fn outer_attributes(entry: &Entry) -> Vec<(String, String)> {
+    let attributes = entry
+        .overloads
+        .iter()
+        .flat_map(|overload| &overload.attributes);
+    let item = |attribute: &Attribute| {
+        let place = outer_place(attribute)?;
+        Some((format!("[{}]", attribute.kind), place.to_owned()))
+    };
+    attributes.filter_map(item).collect()
 }
 
 /// A section that lists names with their descriptions. A repeated name keeps its first.
@@ -121,6 +149,8 @@ fn definitions<'a>(title: &str, items: impl IntoIterator<Item = &'a (String, Str
         if !listed.contains(&name) {
             listed.push(name);
             let separator = if description.is_empty() { "" } else { ": " };
+            // A list, a table or a code block stays inside its item.
+            let description = description.replace('\n', "\n  ");
             lines += &format!("- `{name}`{separator}{description}\n");
         }
     }
@@ -170,6 +200,34 @@ fn first_prose(title: &str, overloads: &[Overload], field: fn(&DocComment) -> &S
     match texts.find(|text| !text.is_empty()) {
         Some(text) => format!("## {title}\n\n{text}\n\n"),
         None => String::new(),
+    }
+}
+
+/// A section with each different text that the overloads have in one field. Of several, each is put under
+/// the first overload that has it.
+fn all_prose(title: &str, overloads: &[Overload], field: fn(&DocComment) -> &String) -> String {
+    let mut texts: Vec<(&Overload, &String)> = Vec::new();
+    for overload in overloads {
+        let text = field(&overload.docs);
+        if !text.is_empty() && texts.iter().all(|(_, seen)| *seen != text) {
+            texts.push((overload, text));
+        }
+    }
+    if texts.len() < 2 {
+        return first_prose(title, overloads, field);
+    }
+    let mut section = format!("## {title}\n\n");
+    for (overload, text) in texts {
+        section += &format!("For `{}`:\n\n{text}\n\n", signature(overload));
+    }
+    section
+}
+
+/// With no assembly, only the documentation ID is known.
+fn signature(overload: &Overload) -> &str {
+    match overload.signature.as_str() {
+        "" => &overload.doc_id,
+        signature => signature,
     }
 }
 

@@ -11,20 +11,16 @@ const MAX_SHRINKAGE: usize = 20;
 const MIN_LINES: usize = 2;
 
 impl Version {
-    /// The page for this version. If it has nothing for this one, the nearest version's, and a note.
+    /// The page for this version. If it has nothing for this one, the nearest version's, and that version.
     /// `range` is that of the whole page.
-    pub fn select(self, page: &str, range: &str) -> (String, Option<String>) {
+    pub fn select(self, page: &str, range: &str) -> (String, Option<Self>) {
         let mut version = self.nearest_in(range);
         let mut text = version.narrow(page);
         if text.len() < page.len() / MAX_SHRINKAGE || text.trim().lines().count() < MIN_LINES {
             version = version.nearest_in(&union_of_ranges(page));
             text = version.narrow(page);
         }
-        if version == self {
-            return (text, None);
-        }
-        let note = format!("The page has no text for {self}; this is for {version}.");
-        (text, Some(note))
+        (text, (version != self).then_some(version))
     }
 
     /// A page without its moniker lines, and without the blocks that are for other versions.
@@ -95,11 +91,8 @@ mod tests {
 
     #[test]
     fn a_page_with_nothing_for_a_version_gives_the_nearest() {
-        let (text, note) = Version::net(8).select(PAGE, "");
+        let (text, other) = Version::net(8).select(PAGE, "");
         assert_eq!(text, "# Title\nNew.\n");
-        assert_eq!(
-            note.unwrap(),
-            "The page has no text for .NET 8; this is for .NET 9."
-        );
+        assert_eq!(other, Some(Version::net(9)));
     }
 }

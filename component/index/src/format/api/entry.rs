@@ -1,5 +1,8 @@
-//! The records of an API set. Their fields, in this order, are format 1, and frozen.
+//! The records of an API set. Their fields, in this order, are format 2. [`Head`] and [`Member`] are
+//! also those of format 1, and frozen.
 
+use super::attribute::{Attribute, AttributeKind, Place};
+use super::comment::DocComment;
 use super::kind::ApiKind;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +19,10 @@ pub struct Entry {
     pub members: Vec<Member>,
     /// The full names of a type's base class and interfaces, with their generic arity.
     pub bases: Vec<String>,
+    /// The type arguments of each of `bases`, as documentation IDs write them. Format 1 has none.
+    pub base_arguments: Vec<Vec<String>>,
+    /// The names of a type's own `required` members.
+    pub required: Vec<String>,
 }
 
 /// What is needed to choose between entries, kept apart so that choosing reads little.
@@ -29,7 +36,7 @@ pub struct Head {
     pub name: String,
     /// What it is.
     pub kind: ApiKind,
-    /// For an extension method, the full names of the types that it extends.
+    /// For an extension method, property or operator, the full names of the types that it extends.
     pub extends: Vec<String>,
 }
 
@@ -47,28 +54,28 @@ pub struct Overload {
     pub doc_id: String,
     /// The C# declaration; empty when there was no assembly to read it from.
     pub signature: String,
-    /// If it is obsolete, the message that says why.
-    pub obsolete: Option<String>,
+    /// For a C# 14 extension member, the head of the block that it is in: `extension(Crane crane)`. Its
+    /// signature then lacks the receiver, and its ID has that as the first parameter unless it is static.
+    pub extension_block: Option<String>,
+    /// What decides whether a use of it builds: its own attributes, then its type's, then its assembly's.
+    pub attributes: Vec<Attribute>,
     /// Its documentation.
     pub docs: DocComment,
 }
 
-/// What an XML documentation comment says.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct DocComment {
-    /// What the API does.
-    pub summary: String,
-    /// The name and description of each parameter.
-    pub parameters: Vec<(String, String)>,
-    /// What it returns.
-    pub returns: String,
-    /// The type of each exception, and when it is thrown.
-    pub exceptions: Vec<(String, String)>,
-    /// The longer explanation.
-    pub remarks: String,
-    /// For `<inheritdoc/>`, the ID that it names, or the empty string. It is resolved at look-up, since
-    /// the base may be in another set.
-    pub inherits: Option<String>,
+impl Overload {
+    /// If it or its type is obsolete, the message that says why, which may be empty.
+    pub fn obsolete(&self) -> Option<&str> {
+        self.attributes.iter().find_map(|attribute| {
+            let is_on_accessor = matches!(attribute.place, Place::Getter | Place::Setter);
+            match &attribute.kind {
+                AttributeKind::Obsolete { message, .. } if !is_on_accessor => {
+                    Some(message.as_str())
+                }
+                _ => None,
+            }
+        })
+    }
 }
 
 /// A line in the list of a type's members, or of a namespace's types.
@@ -78,6 +85,6 @@ pub struct Member {
     pub name: String,
     /// What it is.
     pub kind: ApiKind,
-    /// What it does.
+    /// What it does, on one line.
     pub summary: String,
 }

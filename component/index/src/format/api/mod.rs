@@ -8,12 +8,19 @@
 //! List.Add                                add.list.
 //! ```
 //!
-//! This is format 1, and frozen.
+//! Format 2 is written. It adds attributes, examples, the place and path of each `<inheritdoc/>`, and two
+//! tables that lead from a type to what extends it and what derives from it. Format 1 is still read.
 
+mod attribute;
+mod comment;
 mod entry;
 mod kind;
+pub mod non_public;
 mod set;
+mod v1;
 
-pub use entry::{DocComment, Entry, Head, Member, Overload};
+pub use attribute::{Attribute, AttributeKind, Place};
+pub use comment::{DocComment, Inherit, Part};
+pub use entry::{Entry, Head, Member, Overload};
 pub use kind::ApiKind;
 pub use set::{ApiSet, Packed, segments, write};

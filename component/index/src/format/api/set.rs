@@ -1,11 +1,15 @@
 //! Writes and reads the file of an API set.
 
 use super::entry::{Entry, Head};
+use super::v1;
 use crate::format::compress::Compressor;
 use crate::format::file::{self, ByteSource, Error, Reader, Result, Span, Writer};
 use crate::format::fuzzy::{self, Near};
 use crate::format::table::Table;
 use serde::{Deserialize, Serialize};
+
+/// Every type derives from it, so a list of them would say nothing.
+const ROOT_TYPE: &str = "System.Object";
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -13,6 +17,15 @@ struct Header {
     paths: Table,
     /// Every simple name, for finding near spellings.
     names: Table,
+    /// Absent only from a file of format 1.
+    relations: Option<Relations>,
+}
+
+/// Tables from a type's ID to the heads of other entries.
+#[derive(Serialize, Deserialize)]
+struct Relations {
+    extending: Table,
+    deriving: Table,
 }
 
 /// The lower-case names in an ID, without generic arity. Keys are made of these, so the rule is part of
@@ -30,6 +43,7 @@ fn backwards(segments: &[String]) -> String {
 /// An entry made ready for [`write()`], so that callers can compress entries in parallel.
 pub struct Packed {
     head: Head,
+    bases: Vec<String>,
     compressed: Vec<u8>,
 }
 
@@ -38,6 +52,7 @@ impl Packed {
     pub fn new(entry: &Entry, compressor: &mut Compressor) -> Self {
         Self {
             head: entry.head.clone(),
+            bases: entry.bases.clone(),
             compressed: compressor.deflate(&file::encode(entry)),
         }
     }
@@ -45,9 +60,11 @@ impl Packed {
 
 /// The index file of these entries.
 pub fn write(entries: &[Packed]) -> Vec<u8> {
-    let mut file = Writer::default();
+    let mut file = Writer::of_version(file::API_VERSION);
     let mut paths = Vec::new();
     let mut names = Vec::new();
+    let mut extending = Vec::new();
+    let mut deriving = Vec::new();
     for (number, entry) in entries.iter().enumerate() {
         let body = file.bytes(&entry.compressed);
         let head = file.record(&(&entry.head, body));
@@ -58,10 +75,20 @@ pub fn write(entries: &[Packed]) -> Vec<u8> {
         if let Some(simple_name) = segments.pop() {
             names.push((simple_name, ()));
         }
+        for extended in &entry.head.extends {
+            extending.push((format!("{extended}\0{number}"), head));
+        }
+        for base in entry.bases.iter().filter(|base| *base != ROOT_TYPE) {
+            deriving.push((format!("{base}\0{number}"), head));
+        }
     }
     let header = Header {
         paths: Table::of(&mut file, paths),
         names: Table::of(&mut file, names),
+        relations: Some(Relations {
+            extending: Table::of(&mut file, extending),
+            deriving: Table::of(&mut file, deriving),
+        }),
     };
     file.finish(&header)
 }
@@ -75,13 +102,54 @@ pub struct ApiSet {
 impl ApiSet {
     /// Checks the file's version, and reads its header.
     pub fn open(source: Box<dyn ByteSource>) -> Result<Self> {
-        let (file, header) = Reader::open(source)?;
+        let (file, preamble) = Reader::open_any_version(source)?;
+        let header: Header = if preamble.version == file::VERSION {
+            let old: v1::Header = file.record(preamble.header)?;
+            Header {
+                paths: old.paths,
+                names: old.names,
+                relations: None,
+            }
+        } else {
+            file.record(preamble.header)?
+        };
         Ok(Self { file, header })
+    }
+
+    /// Whether it has format 1, which knows of no attribute but `Obsolete`, and in which
+    /// [`Self::extending`] and [`Self::deriving_from`] find nothing.
+    pub fn is_format_1(&self) -> bool {
+        self.header.relations.is_none()
     }
 
     /// The entries whose names end in `segments`, each with the place of its [`Entry`].
     pub fn ending_in(&self, segments: &[String]) -> Result<Vec<(Head, Span)>> {
-        let spans: Vec<Span> = self.header.paths.under(&self.file, &backwards(segments))?;
+        self.heads_under(&self.header.paths, &backwards(segments))
+    }
+
+    /// The entries whose simple names start with a lower-case prefix, such as `useratelimit`.
+    pub fn starting_with(&self, prefix: &str) -> Result<Vec<(Head, Span)>> {
+        self.heads_under(&self.header.paths, prefix)
+    }
+
+    /// The extension members of the very type with this ID, such as ``System.Span`1``.
+    pub fn extending(&self, type_id: &str) -> Result<Vec<(Head, Span)>> {
+        match &self.header.relations {
+            Some(tables) => self.heads_under(&tables.extending, &format!("{type_id}\0")),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The types that have the type with this ID among their own bases. `System.Object` has none.
+    pub fn deriving_from(&self, type_id: &str) -> Result<Vec<(Head, Span)>> {
+        match &self.header.relations {
+            Some(tables) => self.heads_under(&tables.deriving, &format!("{type_id}\0")),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    fn heads_under(&self, table: &Table, prefix: &str) -> Result<Vec<(Head, Span)>> {
+        let spans: Vec<Span> = table.under(&self.file, prefix)?;
         let bytes = self.file.gather(&spans)?;
         file::pieces(&bytes, &spans).map(file::decode).collect()
     }
@@ -96,6 +164,9 @@ impl ApiSet {
         let no_dictionary = Span::default();
         let mut inflater = self.file.inflater(span, no_dictionary)?;
         let bytes = inflater.up_to(usize::MAX).ok_or(Error::Damaged)?;
+        if self.is_format_1() {
+            return file::decode::<v1::Entry>(bytes).map(Entry::from);
+        }
         file::decode(bytes)
     }
 }
@@ -103,6 +174,34 @@ impl ApiSet {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_type_leads_to_what_extends_it_and_derives_from_it() {
+        let mut derived = Entry::default();
+        derived.head.id = "A.Derived".into();
+        derived.bases = vec![ROOT_TYPE.into(), "A.Base".into()];
+        let mut extension = Entry::default();
+        extension.head.id = "A.Extensions.Run".into();
+        extension.head.extends = vec!["A.Base".into()];
+        let mut compressor = Compressor::new(&[]);
+        let entries = [derived, extension].map(|entry| Packed::new(&entry, &mut compressor));
+        let set = ApiSet::open(Box::new(write(&entries))).unwrap();
+
+        assert_eq!(set.deriving_from("A.Base").unwrap()[0].0.id, "A.Derived");
+        assert_eq!(set.extending("A.Base").unwrap()[0].0.id, "A.Extensions.Run");
+        assert_eq!(set.starting_with("deriv").unwrap().len(), 1);
+        for unrelated in ["A.Bas", ROOT_TYPE] {
+            assert!(set.deriving_from(unrelated).unwrap().is_empty());
+            assert!(set.extending(unrelated).unwrap().is_empty());
+        }
+    }
+
+    #[test]
+    fn a_set_with_no_relations_finds_none() {
+        let set = ApiSet::open(Box::new(write(&[]))).unwrap();
+        assert!(!set.is_format_1());
+        assert!(set.extending("A.Base").unwrap().is_empty());
+    }
 
     #[test]
     fn an_entry_is_found_by_any_tail_of_whole_names() {

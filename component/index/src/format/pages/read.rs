@@ -58,6 +58,31 @@ impl PageSet {
         Ok((0..pages.len()).map(vector_at))
     }
 
+    /// The cosine between a unit vector and that of each page of a run.
+    pub fn cosines(&self, pages: Range<u32>, other: &Vector) -> Result<Vec<f32>> {
+        /// A large set's vectors would take much of an instance's memory if they were read at once.
+        const PAGES_AT_A_TIME: u32 = 1024;
+        let size = DIMENSIONS as u32;
+        let mut cosines = Vec::with_capacity(pages.len());
+        for first in pages.clone().step_by(PAGES_AT_A_TIME as usize) {
+            let bytes = self.file.bytes(Span {
+                start: self
+                    .header
+                    .vectors_start
+                    .wrapping_add(first.wrapping_mul(size)),
+                len: (pages.end - first).min(PAGES_AT_A_TIME) * size,
+            })?;
+            cosines.extend(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|page| other.dot_stored(page)),
+            );
+        }
+        Ok(cosines)
+    }
+
     /// A page's stats; all zero if there is no such page.
     #[inline(always)]
     pub fn stats(&self, page: u32) -> Stats {

@@ -32,7 +32,7 @@ impl Table {
     }
 
     /// [`Self::of`], for values that are already bytes.
-    pub(crate) fn write(file: &mut Writer, mut entries: Vec<(String, Vec<u8>)>) -> Self {
+    pub fn write(file: &mut Writer, mut entries: Vec<(String, Vec<u8>)>) -> Self {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|later, first| later.0 == first.0);
 
@@ -80,7 +80,17 @@ impl Table {
         Ok(values.pop().flatten())
     }
 
-    /// Looks up several keys with one read. `decode` is given a value, and where in the file it ends.
+    /// Looks up several keys with one read.
+    pub fn get_all<T>(
+        &self,
+        file: &Reader,
+        keys: &[impl AsRef<str>],
+        decode: impl Fn(&[u8]) -> Result<T>,
+    ) -> Result<Vec<Option<T>>> {
+        self.get_each(file, keys, |value, _| decode(value))
+    }
+
+    /// As [`Self::get_all`]. `decode` is given a value, and where in the file it ends.
     pub(crate) fn get_each<T>(
         &self,
         file: &Reader,

@@ -1,7 +1,8 @@
-//! `native DATA_DIR QUERIES.jsonl`: runs the component's searches with no WebAssembly. For each, it prints
-//! the audit record, with `whole_us` added: the time from the message to the reply.
+//! `native DATA_DIR MODEL_DIR QUERIES.jsonl`: runs the component's searches with no WebAssembly. For each, it
+//! prints the audit record, with `whole_us` added: the time from the message to the reply.
 
-use index::format::manifest::Set;
+use index::format::manifest::{Kind, Set};
+use meaning::convert::{Published, model_file};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -22,13 +23,33 @@ fn read_library(data: &Path) -> Result<Vec<(Set, Vec<u8>)>> {
     Ok(sets)
 }
 
+/// The sentence model, converted from its published files as the host's build converts it.
+fn read_model(folder: &Path) -> Result<(Set, Vec<u8>)> {
+    let weights = std::fs::read(folder.join("model.safetensors"))?;
+    let vocabulary = std::fs::read(folder.join("vocab.json"))?;
+    let merges = std::fs::read_to_string(folder.join("merges.txt"))?;
+    let file = model_file(&Published {
+        weights: &weights,
+        vocabulary: &vocabulary,
+        merges: &merges,
+    })?;
+    let set = Set {
+        name: "model".into(),
+        kind: Kind::Model,
+        ..Set::default()
+    };
+    Ok((set, file))
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = std::env::args_os().map(PathBuf::from).collect();
-    let [_, data, queries] = arguments.as_slice() else {
-        return Err("usage: native DATA_DIR QUERIES.jsonl".into());
+    let [_, data, model, queries] = arguments.as_slice() else {
+        return Err("usage: native DATA_DIR MODEL_DIR QUERIES.jsonl".into());
     };
     let platform = Rc::new(bench::Canned::default());
-    let server = bench::server(read_library(data)?, platform.clone());
+    let mut sets = vec![read_model(model)?];
+    sets.extend(read_library(data)?);
+    let server = bench::server(sets, platform.clone());
 
     // Printing waits for the end, so that it disturbs no timing.
     let mut records = Vec::new();
@@ -37,7 +58,9 @@ fn main() -> Result<()> {
         let start = Instant::now();
         let reply = server.message(&message);
         let taken = start.elapsed();
-        assert!(String::from_utf8_lossy(&reply).contains("structuredContent"));
+        let reply = String::from_utf8_lossy(&reply);
+        assert!(reply.contains("structuredContent"));
+        assert!(!reply.contains(&docs::Note::NoModel.to_string()));
 
         let record = platform.last_record().ok_or("the call left no record")?;
         let mut record = serde_json::to_value(record)?;

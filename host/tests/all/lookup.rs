@@ -1,0 +1,174 @@
+//! A look-up's verdicts and next steps.
+
+use crate::support::*;
+use serde_json::json;
+
+const TOOL: &str = "lookup_dotnet_api";
+
+fn place(machine: &Machine, version: &str, folder: &str) {
+    for name in ["Contoso.Widgets.dll", "Contoso.Widgets.xml"] {
+        let bytes = std::fs::read(fixture(&format!("api/{version}/{name}"))).unwrap();
+        machine.write(&format!("{folder}/{name}"), bytes);
+    }
+}
+
+fn with_library() -> Machine {
+    let machine = Machine::new();
+    place(&machine, "v1", "lib");
+    machine.run(&["index", "add", "lib"]);
+    machine
+}
+
+#[test]
+fn several_names_get_a_line_each_and_with_no_project_none_is_denied() {
+    let names = "Widget.Rotate\r\n\nWidget.Spinning\nWidget<int>\nhow to spin";
+    let reply = with_library()
+        .stdio(&[])
+        .text(TOOL, json!({ "name": names }));
+    check(
+        &reply,
+        &[
+            "\n`Widget.Rotate`: exists: method `Contoso.Widgets.Widget.Rotate`",
+            "It is obsolete",
+            "\n`Widget.Spinning`: `Widget.Spinning` could not be checked: no project was found",
+            "\n`Widget<int>`: `Widget<>` could not be checked",
+            "The nearest spelling is `Contoso.Widgets.Widget`.",
+            "\n`how to spin`: this is not an API name.",
+            "!ERROR",
+            "!No API named",
+        ],
+    );
+}
+
+#[test]
+fn a_reply_helps_to_the_next_step() {
+    let machine = with_library();
+    let mut session = machine.stdio(&[]);
+    for (name, expected) in [
+        ("Widget", "- With `using Contoso.Widgets;`: `Paint`"),
+        (
+            "IDrawable",
+            "## Implemented by\n\n- `Contoso.Widgets.Widget` (class)",
+        ),
+        (
+            "Widget.Rotating",
+            "Similar names: `Contoso.Widgets.Widget.Rotate`",
+        ),
+        ("Contoso.Gadgets.Widget", "`Contoso.Widgets.Widget`"),
+        (
+            "WidgetExtensions.Paint(Widget, WidgetColor)",
+            "!None of the overloads",
+        ),
+        ("Widget.Paint(WidgetColor)", "!None of the overloads"),
+        (
+            "Widget.Paint(IDrawable)",
+            "None of the overloads that were read takes (IDrawable).",
+        ),
+        (
+            "A.cs(1,1): error CS1061: 'Widget' does not contain a definition for 'Paint'",
+            "needs a using: add `using Contoso.Widgets;`",
+        ),
+        (
+            "error CS0246: The type or namespace name 'WidgetColor' could not be found",
+            "needs a using: add `using Contoso.Widgets;`",
+        ),
+    ] {
+        check(&session.text(TOOL, json!({ "name": name })), &[expected]);
+    }
+}
+
+/// Writes a restored project, with this version of the fixture's package or with none.
+fn restore(machine: &Machine, name: &str, version: Option<&str>) {
+    let reference = version.map_or(String::new(), |version| {
+        format!(r#"<PackageReference Include="Contoso.Widgets" Version="{version}" />"#)
+    });
+    machine.write(
+        &format!("shop/{name}/{name}.csproj"),
+        format!(
+            r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup><ItemGroup>{reference}</ItemGroup></Project>"#
+        ),
+    );
+    let mut assets = json!({
+        "targets": { "net8.0": {} },
+        "packageFolders": { machine.path("nuget").to_str().unwrap(): {} },
+    });
+    if let Some(version) = version {
+        assets["targets"]["net8.0"][format!("Contoso.Widgets/{version}")] =
+            json!({ "type": "package", "compile": { "lib/net8.0/Contoso.Widgets.dll": {} } });
+    }
+    machine.write(
+        &format!("shop/{name}/obj/project.assets.json"),
+        assets.to_string(),
+    );
+}
+
+#[test]
+fn each_project_has_its_own_view_and_a_denial_needs_its_reference_pack() {
+    let machine = Machine::new();
+    place(&machine, "v1", "nuget/contoso.widgets/1.0.0/lib/net8.0");
+    place(&machine, "v2", "nuget/contoso.widgets/2.0.0/lib/net8.0");
+    restore(&machine, "Old", Some("1.0.0"));
+    restore(&machine, "New", Some("2.0.0"));
+    restore(&machine, "Bare", None);
+    let mut session = machine.stdio(&["--project", "shop"]);
+    let mut ask =
+        |name: &str, project: &str| session.text(TOOL, json!({ "name": name, "project": project }));
+
+    eventually(|| ask("Widget.Fold", "New").starts_with("URL: "));
+    check(
+        &ask("Widget.Fold", "New/Parts/A.cs"),
+        &["Contoso.Widgets 2.0.0", "!could not"],
+    );
+    check(&ask("Widget", "old"), &["Package: Contoso.Widgets 1.0.0"]);
+    check(
+        &ask("Widget.Fold", ""),
+        &["DIFFERS by project: `Widget.Fold` exists in New."],
+    );
+    check(
+        &ask("Widget", "Absent"),
+        &["ERROR", "Its projects: Bare, New, Old."],
+    );
+    check(
+        &ask("Widget", "../Old/A.cs"),
+        &["ERROR", "is not a project of this workspace"],
+    );
+    // No project here is built, and the machine may have no reference pack.
+    for (name, project) in [("Widget.Fold", "Old"), ("Widget", "Bare"), ("Gizmo", "New")] {
+        check(
+            &ask(name, project),
+            &[
+                "could not be checked",
+                "!NOT REFERENCED",
+                "!NOT AVAILABLE",
+                "!No API named",
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_fallback_to_another_product_is_asked_again_and_denies_nothing() {
+    let learn = Site::new(|seen| {
+        let path = "/en-us/dotnet/api/microsoft.extensions.mvc.addcontrollers";
+        let view = seen.parameter("view");
+        if !seen.target.contains("/dotnet/api/") {
+            let row =
+                json!({ "displayName": "Mvc.AddControllers", "itemType": "Method", "url": path });
+            json_reply(json!({ "results": [row] }))
+        } else if view.starts_with("net-") {
+            let location = format!("{path}?view=aspnetcore-9.0&viewFallbackFrom={view}");
+            reply(&format!("302 Found\r\nlocation: {location}"), "")
+        } else {
+            markdown_reply(&format!("# AddControllers for {view}"))
+        }
+    });
+    let machine = Machine::with_learn(&learn);
+    check(
+        &machine.run(&["api", "services.AddControllers", "--version", "8"]),
+        &[
+            "for aspnetcore-8.0",
+            "asked only for `AddControllers`",
+            "!missing",
+        ],
+    );
+}
