@@ -34,7 +34,8 @@ fn code_comes_with_its_introduction_and_the_reply_keeps_to_its_size() {
         filler(200),
         filler(200)
     );
-    let mut session = with_pages(&[("core/saving", &page)]).stdio(&[]);
+    let machine = with_pages(&[("core/saving", &page)]);
+    let mut session = machine.stdio(&[]);
     for tokens in [300, 650, 2000, 8000] {
         let arguments = json!({ "query": "EF Core PurgeAll for stale rows", "max_tokens": tokens });
         let reply = session.text("search_dotnet_docs", arguments);
@@ -126,7 +127,7 @@ fn text_for_a_later_version_is_marked_and_the_users_own_way_comes_first() {
         &current,
         &[
             "Version: .NET 10",
-            "!written for",
+            "!written for EF",
             "!first appears",
             "!and later",
         ],

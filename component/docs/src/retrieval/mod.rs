@@ -108,15 +108,17 @@ fn understand(call: &Call, request: &Request, sources: &[ScopedSource]) -> Query
     query::understand(&request.essence.text, &Vocabulary(sets))
 }
 
-/// The model knows only English that is spelt right.
+/// The model knows only English that is spelt right. It would also read case, accents and spacing, which
+/// must change no result.
 fn meaning_of(call: &Call, request: &Request, query: &Query) -> file::Result<Option<Meaning>> {
     let text = match query.is_reworded() {
         true => &query.words.join(" "),
         false => &request.essence.text,
     };
+    let words: Vec<_> = text.split_whitespace().map(index::text::fold).collect();
     call.library
         .model()
-        .map(|model| model.meaning(text))
+        .map(|model| model.meaning(&words.join(" ")))
         .transpose()
 }
 

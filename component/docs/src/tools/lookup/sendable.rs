@@ -44,7 +44,10 @@ pub fn may_send(call: &Call, written: &str, name: &Name) -> bool {
     let asked = asked_for(name);
     let last = asked.rsplit('.').next().unwrap_or_default();
     let is_value = written.contains(['=', '/', '\\', '@']) && !public_text(written).contains(last);
-    !is_value && public_text(&asked) == asked.trim_matches('_')
+    // A member whose owner was left out is judged with it: `Walnut` is a word, and `Window.Walnut` may be private.
+    let lost_its_owner = name.parts.len() == 1 && written.contains('.');
+    let is_private_member = lost_its_owner && !public_text(written).contains(&name.last().text);
+    !is_value && !is_private_member && public_text(&asked) == asked.trim_matches('_')
 }
 
 /// Whether a URL is of an API's page, and has a private name in it. A URL has no capitals to show a new
