@@ -226,6 +226,8 @@ fn check_agreement(on_stdio: &Asked, over_http: &mut Asked) {
     }
     let check = if on_stdio.query.query == over_http.query.query {
         Check::Transports
+    } else if capitals_decided_what_was_sent(on_stdio, over_http) {
+        return;
     } else {
         Check::Spelling
     };
@@ -234,6 +236,18 @@ fn check_agreement(on_stdio: &Asked, over_http: &mut Asked) {
         over_http.pages, on_stdio.query.query, on_stdio.pages
     );
     over_http.fault(check, detail);
+}
+
+/// In quotes and in dotted names, capitals tell an API from a password or a host, so they may change what
+/// Learn is asked. The replies then say so.
+fn capitals_decided_what_was_sent(first: &Asked, second: &Asked) -> bool {
+    const NOTES: [&str; 2] = ["Microsoft Learn was asked for", "The query was not sent"];
+    let note = |asked: &Asked| {
+        let mut lines = asked.answer.text.lines();
+        let line = lines.find(|line| NOTES.iter().any(|start| line.starts_with(start)));
+        line.map(str::to_lowercase)
+    };
+    first.query.query.contains(['"', '.']) && note(first) != note(second)
 }
 
 fn side_by_side(

@@ -212,6 +212,7 @@ mod tests {
                     "push api-key no-build fails",
                 ),
                 ("mysql -pharbor hangs", "mysql hangs"),
+                (r#"login with "sUmMer" fails"#, "login with fails"),
                 (
                     "publish -p:Token=harbor /user:heron fails",
                     "publish p Token",

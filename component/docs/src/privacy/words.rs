@@ -106,7 +106,7 @@ impl Judge<'_> {
         let segments: Vec<_> = token.split('.').collect();
         let is_known = |segment: &&str| self.is_known(&text::fold(segment));
         match segments[..] {
-            [name] if text::camel_breaks(name) != 0 => is_known(&name),
+            [name] if is_compound(name) => is_known(&name),
             [name] => {
                 let folded = text::fold(name);
                 vocabulary::has(&folded, Trait::Api) && vocabulary::has(&folded, Trait::Owner)
@@ -286,6 +286,18 @@ fn is_sdk_name(segments: &[&str]) -> bool {
         ["int", "long", "bool", "float", "uint", "ulong", "short"].contains(&segments[0]);
     let has_owner = is_keyword || vocabulary::has(&text::fold(segments[0]), Trait::Owner);
     has_owner && segments[usize::from(is_keyword)..].iter().all(is_api)
+}
+
+/// Whether capitals join words, as in `SignIn`. Those in `sUmMer` only disguise one word.
+fn is_compound(name: &str) -> bool {
+    let is_word = |part: &String| part.len() > 2 || SHORT_PARTS.contains(&part.as_str());
+    let has_words = || {
+        let parts = parts(name).unwrap_or_default();
+        parts
+            .iter()
+            .all(|part| is_word(part) && vocabulary::is_word(part))
+    };
+    text::camel_breaks(name) != 0 && (!vocabulary::is_english(&text::fold(name)) || has_words())
 }
 
 /// The folded words of an identifier, or `None` if it is not written as public names are.
