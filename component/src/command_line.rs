@@ -15,6 +15,7 @@ impl Guest for Component {
             ToolCall::Search(arguments) => typed::search(&arguments, explain).map(Answer::Results),
             ToolCall::Fetch(arguments) => typed::fetch(&arguments).map(Answer::Page),
             ToolCall::Lookup(arguments) => typed::lookup(&arguments).map(Answer::Page),
+            ToolCall::Compare(arguments) => typed::compare(&arguments).map(Answer::Page),
             ToolCall::Samples(arguments) => typed::samples(&arguments).map(Answer::Samples),
         }
     }

@@ -1,7 +1,8 @@
-//! The library's sets, read through the `library` import.
+//! The library's sets, read through the `library` import, and those that `feed` adds.
 
-use crate::dotnet_docs::server::library;
+use crate::dotnet_docs::server::{feed, library};
 use index::format::file::{ByteSource, Span};
+use interface::feed::{Obtained, Refusal, Request};
 
 /// The index file of the set with this place in the host's list.
 struct SetFile(u32);
@@ -20,7 +21,14 @@ fn pack(span: &Span) -> u64 {
 
 pub fn open_library() -> serde_json::Result<docs::Library> {
     let sets = serde_json::from_str(&library::sets())?;
-    Ok(docs::Library::new(sets, |number| {
-        Box::new(SetFile(number as u32))
-    }))
+    let library = docs::Library::new(sets, |number| Box::new(SetFile(number as u32)));
+    Ok(library.with_feed(obtain))
+}
+
+fn obtain(request: &Request, has_public_words: bool) -> Result<Obtained, Refusal> {
+    let reply = feed::get(&request.id, request.version.as_deref(), has_public_words);
+    if reply.is_empty() {
+        return Err(Refusal::Off);
+    }
+    serde_json::from_str(&reply).map_err(|error| Refusal::Failed(error.to_string()))?
 }

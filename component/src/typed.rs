@@ -8,7 +8,9 @@ use crate::exports::dotnet_docs::server::docs::{
     Failure, Guest, Hit, Query, Results, Sample, Samples,
 };
 use crate::{Component, with_state};
-use interface::tools::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments};
+use interface::tools::{
+    CompareArguments, FetchArguments, LookupArguments, SamplesArguments, SearchArguments,
+};
 use mcp::auth::Caller;
 use mcp::tool::remove_invisible;
 
@@ -48,6 +50,23 @@ impl Guest for Component {
         })
     }
 
+    fn compare_versions(
+        id: String,
+        older: Option<String>,
+        newer: Option<String>,
+        name: Option<String>,
+        page: Option<u32>,
+    ) -> Result<String, Failure> {
+        compare(&CompareArguments {
+            package: id,
+            from: older,
+            to: newer,
+            name,
+            page,
+            ..CompareArguments::default()
+        })
+    }
+
     fn search_samples(query: Query, language: Option<String>) -> Result<Samples, Failure> {
         samples(&SamplesArguments {
             query: query.text,
@@ -80,6 +99,11 @@ pub fn fetch(arguments: &FetchArguments) -> Result<String, Failure> {
 /// Describes an API, as Markdown.
 pub fn lookup(arguments: &LookupArguments) -> Result<String, Failure> {
     as_owner(|tools| tools.lookup(arguments)).map(visible)
+}
+
+/// Compares two versions, as Markdown.
+pub fn compare(arguments: &CompareArguments) -> Result<String, Failure> {
+    as_owner(|tools| tools.compare(arguments)).map(visible)
 }
 
 /// Searches the code samples.

@@ -7,6 +7,8 @@ use url::Url;
 /// The scope of a query that names none.
 pub const DEFAULT: &str = ".NET";
 const ASPIRE: &str = "Aspire";
+/// The scope of reference entries. No queries are made for it from pages, so it is not among [`SCOPES`].
+const API: &str = "API";
 
 /// A public scope.
 pub struct Scope {
@@ -96,9 +98,19 @@ pub fn page(url: &str) -> String {
     without_locale.trim_end_matches('/').to_owned()
 }
 
+/// A package's API has a set of any name, so only the sets that are known to be prose are ruled out.
+fn is_reference(page: &str) -> bool {
+    let is_prose = is_under(page, "docs://packages") || is_under(page, "docs://guide");
+    is_under(page, "https://learn.microsoft.com/dotnet/api")
+        || (page.starts_with("docs://") && !is_prose)
+}
+
 /// `prefixes`, if there are any, take the place of the default scope and of any that is not listed.
 pub fn is_in_scope(url: &str, scope: &str, prefixes: &[String]) -> bool {
     let found = page(url);
+    if scope.eq_ignore_ascii_case(API) {
+        return is_reference(&found);
+    }
     let listed = SCOPES
         .iter()
         .find(|listed| listed.name.eq_ignore_ascii_case(scope));
@@ -136,6 +148,18 @@ mod tests {
             ("docs://team/a", "Team", true),
             ("docs://team/a", DEFAULT, true),
             ("docs://teams/a", "team", false),
+            ("docs://packages/polly/8.4.0/", DEFAULT, true),
+            ("docs://packages/polly/8.4.0/", "packages", true),
+            ("docs://packages/polly/8.4.0/", "NuGet", false),
+            ("docs://polly.core/retry", "Polly.Core", true),
+            (
+                "https://learn.microsoft.com/dotnet/api/system.guid",
+                API,
+                true,
+            ),
+            ("https://learn.microsoft.com/dotnet/csharp/", API, false),
+            ("docs://dapper-2.1.35-net8.0/dapper.sqlmapper", API, true),
+            ("docs://packages/dapper/2.1.35/", API, false),
         ] {
             assert_eq!(is_in_scope(url, scope, &[]), expected, "{url} in {scope}");
         }

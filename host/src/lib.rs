@@ -6,6 +6,7 @@
 mod cli;
 mod commands;
 mod embedded;
+mod feed;
 mod files;
 mod gate;
 mod library;

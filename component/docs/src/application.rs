@@ -49,6 +49,7 @@ impl Application for Documentation {
                 }
             }
             ToolCall::Fetch(arguments) => tools.fetch(&arguments)?.into(),
+            ToolCall::Compare(arguments) => tools.compare(&arguments)?.into(),
             ToolCall::Lookup(arguments) => tools.lookup(&arguments)?.into(),
             ToolCall::Samples(arguments) => tools.samples(&arguments)?.to_string().into(),
         })

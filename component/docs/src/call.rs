@@ -5,7 +5,8 @@ use crate::sources::learn::Learn;
 use crate::sources::library::View;
 use crate::target::Target;
 use crate::text::releases;
-use index::format::manifest::Set;
+use index::format::manifest::{Origin, Package, Set};
+use interface::feed::{Obtained, Refusal, Request};
 use interface::settings::{DocsSettings, Member};
 
 /// A set that is older than this no longer spares a request to Learn.
@@ -45,12 +46,48 @@ impl Call<'_> {
         self.now - set.date <= FRESH_SECONDS
     }
 
+    /// The versions of a package that the call's projects compile against, in the projects' order.
+    pub fn versions_of(&self, id: &str) -> Vec<&str> {
+        let mut versions = Vec::new();
+        for package in self.packages_in_use() {
+            let version = package.version.as_str();
+            if package.id.eq_ignore_ascii_case(id) && !versions.contains(&version) {
+                versions.push(version);
+            }
+        }
+        if versions.is_empty() {
+            // A package with no API has no set.
+            let id = id.to_lowercase();
+            let direct = self
+                .members
+                .iter()
+                .find_map(|member| member.packages.get(&id));
+            versions.extend(direct.map(String::as_str));
+        }
+        versions
+    }
+
+    /// The packages that the call's projects compile against. One may come several times.
+    pub fn packages_in_use(&self) -> impl Iterator<Item = &Package> {
+        let first = self.library.first_project_number();
+        let places = self.members.iter().flat_map(|member| &member.sets);
+        let sets = places.filter_map(move |&place| self.library.status(first + place as usize));
+        let packages = sets.filter_map(|(set, _)| set.package.as_ref());
+        packages.filter(|package| package.origin == Origin::Package)
+    }
+
     /// What this machine knows of which names are public.
     pub fn knowledge(&self) -> privacy::Machine<'_> {
         privacy::Machine {
             library: &self.library,
             own_names: &self.settings.own_names,
         }
+    }
+
+    /// Asks the host for a package, and tells it whether the id's words may leave the machine.
+    pub fn obtain(&self, request: &Request) -> Result<Obtained, Refusal> {
+        let has_public_words = privacy::is_public_id(&request.id, &self.knowledge());
+        self.library.obtain(request, has_public_words)
     }
 
     /// The words of a text that may leave the machine, in their order.

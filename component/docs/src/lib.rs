@@ -1,11 +1,11 @@
-//! The four documentation tools. It knows no WASI: the network and the library's bytes are passed in.
+//! The five documentation tools. It knows no WASI: the network and the library's bytes are passed in.
 //!
 //! Each layer calls only those below it:
 //!
 //! ```text
 //! application   the tools as MCP sees them
 //! service       the tools as typed functions, for one caller
-//! tools         search, samples, fetch and lookup
+//! tools         search, samples, fetch, lookup and compare
 //! retrieval     the stages of a search
 //! call          what a tool is given
 //! privacy       which words may leave the machine

@@ -40,6 +40,15 @@ pub enum Note {
         /// The name of the scope that was searched.
         scope: String,
     },
+    /// Some sets of APIs are not yet indexed.
+    ApisStillIndexing,
+    /// There is no set of APIs that can be searched.
+    NoApisToSearch,
+    /// Some sets of APIs were indexed before they could be searched.
+    ApisOutdated {
+        /// How many.
+        sets: usize,
+    },
     /// A search for samples found nothing.
     NoSamples,
     /// Learn was sent these words, which differ from the query.
@@ -118,6 +127,16 @@ impl fmt::Display for Note {
             Self::NoModel => {
                 out.write_str("This server has no sentence model, so it finds less by meaning.")
             }
+            Self::ApisStillIndexing => {
+                out.write_str("Some APIs are still being indexed. Ask again to search those too.")
+            }
+            Self::NoApisToSearch => out.write_str(
+                "The library has no APIs to search; the user can add the SDK's with `dotnet-docs index sync sdk`.",
+            ),
+            Self::ApisOutdated { sets } => write!(
+                out,
+                "API sets left out, since an earlier version indexed them: {sets}. The user can add them again."
+            ),
             Self::SearchedFor(words) => write!(out, "Searched for: {words}."),
             Self::UnknownCodes(codes) => {
                 let codes = codes.join(" or ");

@@ -61,9 +61,10 @@ const fn define(
 }
 
 const DEFAULT_NAME: &str = ".NET";
+const API_NAME: &str = "API";
 
 #[rustfmt::skip]
-static BUILT_IN: [Definition; 19] = [
+static BUILT_IN: [Definition; 20] = [
     define(
         &[DEFAULT_NAME, "dotnet", ".NET Core"],
         &["dotnet", "aspnet", "ef", "nuget", "semantic-kernel", "agent-framework", ASPIRE],
@@ -88,6 +89,7 @@ static BUILT_IN: [Definition; 19] = [
     define(&["Azure"], &["azure"], &["Azure"], "Azure"),
     define(&["Power Platform", "Power Apps"], &["power-platform", "power-apps", "powerapps", "power-automate"], &[], "Power Platform"),
     define(&["PowerShell"], &["powershell"], &["PowerShell"], "PowerShell"),
+    define(&[API_NAME, "APIs"], &["dotnet/api"], &[".NET"], "API"),
 ];
 
 /// One folder from each repository behind the default scope. Aspire's is absent: it has left Learn.
@@ -162,6 +164,11 @@ impl Scope {
             has_undeclared: is_default || definition.filters.is_empty(),
             is_default,
         }
+    }
+
+    /// Whether it is `API`, which has reference entries alone.
+    pub fn is_api(&self) -> bool {
+        self.name == API_NAME && self.is_on_learn()
     }
 
     /// Whether Learn has any of its pages.

@@ -7,10 +7,12 @@ use crate::target::Target;
 use crate::tools::evidence::{self, Evidence};
 use crate::tools::samples::{self, Samples};
 use crate::tools::search::{self, Results};
-use crate::tools::{fetch, lookup};
+use crate::tools::{compare, fetch, lookup};
 use crate::workspace;
 use interface::settings::DocsSettings;
-use interface::tools::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments};
+use interface::tools::{
+    CompareArguments, FetchArguments, LookupArguments, SamplesArguments, SearchArguments,
+};
 use mcp::auth::Caller;
 use mcp::platform::Platform;
 use mcp::tool::Failure;
@@ -84,6 +86,12 @@ impl<'a> Tools<'a> {
     pub fn samples(&self, arguments: &SamplesArguments) -> Result<Samples, Failure> {
         let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
         samples::run(&call, arguments)
+    }
+
+    /// Lists what differs between two versions of a package or of .NET, as Markdown.
+    pub fn compare(&self, arguments: &CompareArguments) -> Result<String, Failure> {
+        let call = self.call(None, arguments.project.as_deref())?;
+        compare::run(&call, arguments)
     }
 
     /// What a search measures, for fitting the weights that it is scored by.

@@ -3,6 +3,7 @@
 //! Both link this crate, so it holds only descriptions. What a tool does is in `docs`, which the host
 //! never links.
 
+pub mod feed;
 pub mod settings;
 pub mod tools;
 

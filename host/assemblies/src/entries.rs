@@ -2,7 +2,7 @@
 
 use crate::xml;
 use index::dotnet::doc_id;
-use index::format::api::{ApiKind, DocComment, Entry, Head, Member, Overload};
+use index::format::api::{ApiKind, DocComment, Entry, Head, Member, Overload, lists};
 use std::collections::{BTreeMap, HashSet};
 
 /// Gives each overload the comment that has its documentation ID.
@@ -97,6 +97,23 @@ fn head_of(doc_id: &str, known_types: &HashSet<String>) -> Option<Head> {
         kind,
         extends: Vec::new(),
     })
+}
+
+/// Drops the forwards from one of a set's assemblies to another. A set with nothing else has no API.
+pub fn keep_outward_forwards(entries: &mut BTreeMap<String, Entry>) {
+    let ids = entries.keys().filter(|id| id.ends_with(lists::FORWARDED));
+    let ids: Vec<String> = ids.cloned().collect();
+    let forwards: Vec<Entry> = ids.iter().filter_map(|id| entries.remove(id)).collect();
+    if entries.is_empty() {
+        return;
+    }
+    for mut list in forwards {
+        let is_outward = |member: &Member| !entries.contains_key(doc_id::unprefixed(&member.name));
+        list.members.retain(is_outward);
+        if !list.members.is_empty() {
+            entries.insert(list.head.id.clone(), list);
+        }
+    }
 }
 
 /// An entry as its type or namespace lists it.

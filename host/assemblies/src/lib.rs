@@ -7,6 +7,7 @@
 //! ```text
 //! package    Which files of a package, a reference pack or a folder hold its API?
 //! entries    How do an assembly and its XML file become the entries of one set?
+//! examples   Which examples does an XML file have?
 //! xml        What does a documentation comment say?
 //! declare    How would C# declare this type and its members?
 //! csharp     How does C# write this type, parameter, constant or constraint?
@@ -17,6 +18,7 @@ mod csharp;
 mod declare;
 mod entries;
 mod error;
+mod examples;
 #[cfg(test)]
 mod fixture;
 mod metadata;
@@ -24,9 +26,11 @@ mod package;
 mod xml;
 
 pub use error::Error;
+pub use examples::{Example, examples};
 pub use package::{Input, discover, is_reference_pack, own_spelling};
 
 use error::FileError;
+use index::analysis;
 use index::format::api::{self, Entry, Packed};
 use index::format::compress::Compressor;
 use index::format::manifest::Origin;
@@ -35,7 +39,7 @@ use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Raised whenever the same files would give a different index file, so that older sets are rebuilt.
-pub const READER_VERSION: u32 = 2;
+pub const READER_VERSION: u32 = 3;
 
 /// The result of indexing one [`Input`].
 pub struct Indexed {
@@ -67,6 +71,7 @@ pub fn index(input: &Input) -> Result<Indexed, Error> {
             by_id.entry(entry.head.id.clone()).or_insert(entry);
         }
     }
+    entries::keep_outward_forwards(&mut by_id);
     if by_id.is_empty() {
         return Err(match skipped.pop() {
             Some(reason) if is_partial => Error::Read(input.path.clone(), reason),
@@ -135,7 +140,9 @@ fn write(entries: &BTreeMap<String, Entry>) -> Vec<u8> {
         .par_iter()
         .map_init(
             || Compressor::new(&[]),
-            |compressor, (_, entry)| Packed::new(entry, compressor),
+            |compressor, (_, entry)| {
+                Packed::new(entry, compressor).with_card(analysis::card(entry))
+            },
         )
         .collect();
     api::write(&packed)

@@ -99,6 +99,13 @@ pub fn index_folder(
     Ok((write::index_file(pages, &redirects), summary))
 }
 
+/// Indexes pages that are finished, in any order. Of several at one URL, the first is kept.
+pub fn index_pages(mut pages: Vec<Page>) -> Vec<u8> {
+    pages.sort_by_cached_key(|page| urls::key(&page.url));
+    pages.dedup_by(|later, first| later.url == first.url);
+    write::index_file(pages, &[])
+}
+
 /// A page that has its URL and title, and is yet to be rendered.
 struct Draft<'a> {
     path: &'a str,

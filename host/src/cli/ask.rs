@@ -1,4 +1,4 @@
-//! The commands that call a tool: `search`, `fetch`, `api` and `samples`.
+//! The commands that call a tool: `search`, `fetch`, `api`, `samples` and `compare`.
 //!
 //! They are built from [`TOOLS`]. A tool's required argument is positional, and each other one is the flag
 //! of the same name:

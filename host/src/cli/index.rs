@@ -12,7 +12,7 @@ pub enum Index {
     Add(Add),
     /// Get or update Microsoft's documentation repositories, and the API of the installed SDKs
     Sync {
-        /// Only these sources; `sdk` is the API reference
+        /// Only these sources; `sdk` is the API reference, `packages` the project's packages' manuals
         names: Vec<String>,
     },
     /// Show each set's size, source and age
@@ -32,6 +32,7 @@ pub enum Index {
 
 #[derive(Args)]
 pub struct Add {
+    /// A folder or a file; or nuget:ID, for the manual in that package's repository
     pub path: PathBuf,
     /// The set's name [default: the folder's or the package's]
     #[arg(long)]

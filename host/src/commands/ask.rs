@@ -1,4 +1,4 @@
-//! `search`, `fetch`, `api` and `samples`: has the component run a tool, and prints its answer.
+//! `search`, `fetch`, `api`, `samples` and `compare`: has the component run a tool, and prints its answer.
 
 use crate::cli::Ask;
 use crate::library::LiveLibrary;
@@ -17,6 +17,10 @@ const GUIDE_SOURCE: &str = "guide";
 /// How the footer of one part of a long page begins.
 const FOOTER_START: &str = "\n---\nPart ";
 
+fn is_api_scope(name: &str) -> bool {
+    matches!(name.trim().to_lowercase().as_str(), "api" | "apis")
+}
+
 /// Runs the call and prints the answer.
 pub async fn run(config: &Config, mut ask: Ask) -> Result<()> {
     let (workspace, solution, project) = Workspace::for_command(config)?;
@@ -25,9 +29,17 @@ pub async fn run(config: &Config, mut ask: Ask) -> Result<()> {
     }
     let library = LiveLibrary::new(config, None, false)?;
     // This process will not live to finish in the background, so it loads only what the call needs.
-    let is_search = matches!(ask.call, ToolCall::Search(_) | ToolCall::Samples(_));
+    let is_search = match &ask.call {
+        // A search of APIs needs what a look-up does.
+        ToolCall::Search(arguments) => !arguments.scope.as_deref().is_some_and(is_api_scope),
+        call => matches!(call, ToolCall::Samples(_)),
+    };
     let need = Need::of_call(is_search, config.settings.docs.offline);
-    Loader::new(config, library.clone()).load_for(need, &workspace, &solution);
+    let mut loader = Loader::new(config, library.clone());
+    loader.load_for(need, &workspace, &solution);
+    if is_search || matches!(ask.call, ToolCall::Fetch(_)) {
+        loader.load_pages(|| true);
+    }
     // A set that is tied to the named project is seen, though the whole workspace was read.
     if let Ok(Some(named)) = Workspace::named(config) {
         library.set_folders(named.folders());

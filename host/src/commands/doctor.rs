@@ -126,7 +126,7 @@ fn report_library(config: &Config, report: &mut Report) -> Result<bool> {
 
 fn is_microsofts_guides(mapped: &MappedSet) -> bool {
     let set = &mapped.stored.set;
-    set.kind == Kind::Pages && !set.private
+    set.kind == Kind::Pages && !set.private && set.package.is_none()
 }
 
 fn check_size(store: &Store, sets: &[MappedSet]) -> Finding {

@@ -1,4 +1,4 @@
-//! `export`: plugs the component's two imports of ours with a tiny module that holds the settings and the
+//! `export`: plugs the component's imports of ours with a tiny module that holds the settings and the
 //! library as data, so that the result needs nothing but WASI.
 
 use super::provider;

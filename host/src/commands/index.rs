@@ -1,5 +1,6 @@
 //! `index add`, `list`, `remove`, `sync` and `pack`.
 
+use super::manuals;
 use super::printer::Printer;
 use super::share::shareable;
 use crate::cli::{Add, Index};
@@ -13,6 +14,7 @@ use crate::project::Workspace;
 use crate::terminal::{self, BAD, BOLD, DIM, count};
 use crate::usage::Usage;
 use anyhow::{Context, Result, bail, ensure};
+use index::dotnet::package_url::Named;
 use index::format::manifest::{Kind, Set};
 use indexer::has_extension;
 use serde_json::{Value, json};
@@ -25,7 +27,7 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
     let store = Store::new(&config.data_dir);
     match command {
         Index::Add(arguments) => add(config, &store, &arguments),
-        Index::Sync { names } => update(config, &names),
+        Index::Sync { names } => update(config, &store, names),
         Index::List { json: true } => list_as_json(&store),
         Index::List { json: false } => list(&store),
         Index::Remove { name } => remove(&store, &name.to_lowercase()),
@@ -36,7 +38,12 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
 fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
     let project = Workspace::named(config)?;
     let before = store.sets()?;
-    let mut sets = build(arguments)?;
+    let mut sets = match Named::parse(&arguments.path.to_string_lossy()) {
+        Some(named) if !arguments.path.exists() => {
+            vec![manuals::build(config, store, named, arguments)?]
+        }
+        _ => build(arguments)?,
+    };
     let chosen_name = arguments.name.as_deref().map(set_name).transpose()?;
     for Built { stored, .. } in &mut sets {
         if let Some(old) = before.iter().find(|old| old.set.name == stored.set.name) {
@@ -100,12 +107,25 @@ fn build(arguments: &Add) -> Result<Vec<Built>> {
     Ok(vec![built])
 }
 
-fn update(config: &Config, names: &[String]) -> Result<()> {
-    let report = sync::run(config, names, &Printer)?;
+fn update(config: &Config, store: &Store, mut names: Vec<String>) -> Result<()> {
+    let is_packages = |name: &str| name.eq_ignore_ascii_case(sync::PACKAGES);
+    let mut configured = config.file.sources.iter().flatten();
+    let wants_packages = names.iter().any(|name| is_packages(name))
+        && !configured.any(|source| is_packages(&source.name));
+    let mut failures = 0;
+    if wants_packages {
+        names.retain(|name| !is_packages(name));
+    }
+    if !wants_packages || !names.is_empty() {
+        failures += sync::run(config, &names, &Printer)?.failures;
+    }
+    if wants_packages {
+        failures += manuals::sync(config, store)?;
+    }
     ensure!(
-        report.failures == 0,
+        failures == 0,
         "{} could not be updated; the library keeps what it had of them",
-        count(report.failures, "source")
+        count(failures, "source")
     );
     Ok(())
 }

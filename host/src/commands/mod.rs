@@ -8,6 +8,7 @@ pub mod completions;
 pub mod doctor;
 pub mod export;
 pub mod index;
+mod manuals;
 mod printer;
 pub mod provider;
 pub mod setup;

@@ -9,7 +9,7 @@
     (local.set $more (i32.sub (i32.add (i32.shr_u (local.get $end) (i32.const 16)) (i32.const 1)) (memory.size)))
     (if (i32.gt_s (local.get $more) (i32.const 0)) (then (drop (memory.grow (local.get $more))))))
 
-  ;; No function has more than one argument in memory, and none keeps it.
+  ;; No function reads more than one argument in memory, and none keeps it.
   (func (export "cabi_realloc") (param i32 i32 i32) (param $size i32) (result i32)
     (call $reach (i32.add (i32.const {free}) (local.get $size)))
     (i32.const {free}))
@@ -22,6 +22,9 @@
   (func (export "dotnet-docs:server/gate@0.1.0#settings") (result i32) (i32.const 8))
   (func (export "dotnet-docs:server/gate@0.1.0#admit") (param i32 i32) (result i32) (i32.const 0))
   (func (export "dotnet-docs:server/gate@0.1.0#record") (param i32 i32))
+  ;; An export has no feed. The empty reply means that it is off.
+  (func (export "dotnet-docs:server/feed@0.1.0#get") (param i32 i32 i32 i32 i32 i32) (result i32)
+    (call $list (i32.const 0) (i32.const 0)))
   (func (export "dotnet-docs:server/library@0.1.0#sets") (result i32) (i32.const 16))
 
   ;; One span is returned where it lies. Several are copied to just after the list of them.

@@ -72,6 +72,25 @@ pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> 
     Ok(())
 }
 
+/// As [`check_out`], for an address that a package gave. If `is_anonymous`, git is offered no stored
+/// credential. The settings are the checkout's own, so they also hold when it fetches a file later.
+pub fn check_out_over_https(
+    folder: &Path,
+    repository: &str,
+    commit: &str,
+    is_anonymous: bool,
+) -> Result<()> {
+    run(folder, "init", &["--quiet"])?;
+    run(folder, "config", &["protocol.allow", "never"])?;
+    run(folder, "config", &["protocol.https.allow", "always"])?;
+    // Git LFS would ask whichever server the repository names, for files that are no pages.
+    run(folder, "config", &["lfs.fetchexclude", "*"])?;
+    if is_anonymous {
+        run(folder, "config", &["credential.helper", ""])?;
+    }
+    check_out(folder, repository, commit)
+}
+
 fn leave_out_unwanted(folder: &Path) -> Result<()> {
     let exclusions: Vec<_> = UNWANTED_EXTENSIONS
         .iter()

@@ -39,6 +39,7 @@ struct State {
     /// The folders of the workspace that answers should fit.
     folders: Vec<PathBuf>,
     packages: Vec<Arc<MappedSet>>,
+    package_pages: Vec<Arc<MappedSet>>,
     latest: Option<Latest>,
 }
 
@@ -63,6 +64,7 @@ impl LiveLibrary {
             settings: config.settings.clone(),
             folders: Vec::from_iter(project),
             packages: Vec::new(),
+            package_pages: Vec::new(),
             latest: None,
         };
         Ok(Arc::new(Self {
@@ -111,6 +113,16 @@ impl LiveLibrary {
             state.settings.docs.project = project;
             state.settings.docs.lacks_workspace = lacks_workspace;
             state.packages = packages;
+            state.latest = None;
+        }
+    }
+
+    /// Replaces the sets that hold the pages of the workspace's packages.
+    pub fn set_package_pages(&self, sets: Vec<Arc<MappedSet>>) {
+        let mut state = lock(&self.state);
+        let old_sets = state.package_pages.iter().map(Arc::as_ptr);
+        if !old_sets.eq(sets.iter().map(Arc::as_ptr)) {
+            state.package_pages = sets;
             state.latest = None;
         }
     }
@@ -190,6 +202,11 @@ impl LiveLibrary {
             places.push(is_seen.then_some((sets.len() - first_package) as u32));
             if is_seen {
                 sets.push(package.clone());
+            }
+        }
+        for pages in &state.package_pages {
+            if self.may_see(state, &pages.stored) {
+                sets.push(pages.clone());
             }
         }
         let mut settings = state.settings.clone();

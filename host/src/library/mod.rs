@@ -4,6 +4,7 @@
 //! pages, apis, pack::read   make a `Built` set from Markdown, assemblies or a pack
 //! sync                      makes them from git repositories and the installed SDKs
 //! rebuild                   makes them again for a newer reader of assemblies
+//! package_pages, manuals    make them from a package's own texts, and from its repository
 //! sdk, packs                find what .NET has installed
 //! store                     writes a set's file, and lists it in the manifest
 //! mapped                    maps one stored set into memory
@@ -17,10 +18,12 @@ pub mod contents;
 mod git;
 mod live;
 pub mod manifest;
+pub mod manuals;
 mod mapped;
 pub mod names;
 pub mod observer;
 pub mod pack;
+pub mod package_pages;
 pub mod packs;
 pub mod pages;
 pub mod rebuild;

@@ -53,7 +53,7 @@ pub fn reference_packs() -> Vec<Input> {
 }
 
 /// Every folder that may hold an installation. Of two equal packs, the one in the earlier folder is used.
-pub(super) fn dotnet_roots() -> Vec<PathBuf> {
+pub fn dotnet_roots() -> Vec<PathBuf> {
     let mut roots = Vec::new();
     if let Some(named) = env::var_os("DOTNET_ROOT") {
         roots.push(PathBuf::from(named));

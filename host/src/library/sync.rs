@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 /// The name by which a user asks for the reference packs.
 const SDK: &str = "sdk";
+/// The name by which a user asks for the manuals of a project's packages, which [`run`] leaves to its caller.
+pub const PACKAGES: &str = "packages";
 /// The first eight hex digits of a digest, which follow its `sha256:`.
 const SHORT_DIGEST: Range<usize> = 7..15;
 
@@ -87,7 +89,7 @@ pub fn run(config: &Config, names: &[String], observer: &dyn Observer) -> Result
 
 fn check_names(names: &[String], sources: &[SyncSource]) -> Result<()> {
     let mut known: Vec<_> = sources.iter().map(|source| source.name.as_str()).collect();
-    known.push(SDK);
+    known.extend([SDK, PACKAGES]);
     for name in names {
         ensure!(
             known.iter().any(|known| known.eq_ignore_ascii_case(name)),

@@ -96,6 +96,12 @@ fn docs_settings(options: &Options, file: &mut File) -> Result<DocsSettings> {
             Usage("`learn_url` cannot hold credentials".into())
         );
     }
+    if let Some(url) = &options.nuget_url {
+        ensure!(
+            !web_url(url)?.authority().contains('@'),
+            Usage("`nuget_url` cannot hold credentials; set DOTNET_DOCS_NUGET_TOKEN".into())
+        );
+    }
     let mut set_roles = BTreeMap::new();
     for (name, roles) in std::mem::take(&mut file.set_roles) {
         set_roles.insert(name.to_lowercase(), roles);
@@ -232,6 +238,7 @@ mod tests {
             ("call_seconds = 0", "at least 1"),
             ("max_queue = 100001", "at most 100000"),
             ("learn_url = 'https://me:pw@a.example'", "credentials"),
+            ("nuget_url = 'https://me:pw@a.example'", "credentials"),
             ("public_url = 'a.example'", "is not a URL"),
             ("[[auth.keys]]\nname = 'a'\nhash = 'sha256:00'", "64 hex"),
             (

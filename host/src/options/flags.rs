@@ -35,10 +35,12 @@ macro_rules! options {
 }
 
 options! {
-    /// Contact no documentation site. Catalogued APIs are still called
+    /// Contact no documentation site or feed. Catalogued APIs are still called
     offline: bool, "DOTNET_DOCS_OFFLINE", "Sources", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), value_name = "BOOL", hide_possible_values = true;
     /// A mirror of Microsoft Learn, and then the only documentation site contacted
     learn_url: String, "DOTNET_DOCS_LEARN_URL", "Sources", value_name = "URL";
+    /// The V3 service index of a NuGet mirror, and then the only feed contacted
+    nuget_url: String, "DOTNET_DOCS_NUGET_URL", "Sources", value_name = "URL";
     /// Where the library lives [default: the user's local data folder]
     data_dir: PathBuf, "DOTNET_DOCS_DATA_DIR", "Sources", value_name = "DIR";
     /// The solution or project that answers should fit [default: the client's roots, else the working directory; none over HTTP]

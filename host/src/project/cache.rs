@@ -102,7 +102,8 @@ impl<'a> Edition<'a> {
     }
 }
 
-fn short_digest(text: &str) -> String {
+/// One half of the name of a file in the cache.
+pub fn short_digest(text: &str) -> String {
     mcp::digest(text.as_bytes())[SHORT_DIGEST].into()
 }
 
@@ -181,6 +182,34 @@ impl Cache {
         edition.outcome(SetBytes::InMemory(bytes), trailer)
     }
 
+    /// The set of pages that was kept under this name, if one was.
+    pub fn find_pages(&self, file_name: &str, set: &Set) -> Option<Arc<MappedSet>> {
+        pages_in(SetBytes::map(&self.folder.join(file_name))?, set)
+    }
+
+    /// Keeps an index file of `count` pages, in place of its earlier editions.
+    pub fn keep_pages(
+        &self,
+        file_name: &str,
+        set: &Set,
+        mut bytes: Vec<u8>,
+        count: u32,
+    ) -> Option<Arc<MappedSet>> {
+        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+            if place_of(&entry.file_name().to_string_lossy()) == place_of(file_name) {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+        let trailer = Trailer {
+            types: count,
+            is_partial: false,
+        };
+        trailer.append_to(&mut bytes);
+        let _ = self.write(file_name, &bytes);
+        self.find_pages(file_name, set)
+            .or_else(|| pages_in(SetBytes::InMemory(bytes), set))
+    }
+
     fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
@@ -210,6 +239,15 @@ impl Cache {
             }
         }
     }
+}
+
+fn pages_in(bytes: SetBytes, set: &Set) -> Option<Arc<MappedSet>> {
+    let set = Set {
+        items: Trailer::read(&bytes)?.types,
+        ..set.clone()
+    };
+    let index_len = bytes.len() - Trailer::LEN;
+    Some(Arc::new(MappedSet::checked(set, bytes, index_len)))
 }
 
 /// Version 0.1.0 kept each package in a library of its own. A folder that is not one is left alone.

@@ -6,9 +6,11 @@
 //! ```
 //!
 //! Between the two, a project with a set that is not ready has a gap, and so nothing is denied in it.
+//! The packages' own pages are made last, so that no look-up waits for them.
 
 use super::cache::{Cache, Edition, Outcome};
 use super::names::NameScanner;
+use super::pages::PackagePages;
 use super::plan::{Plan, Source};
 use super::read::Solution;
 use super::workspace::{Workspace, relative};
@@ -52,6 +54,7 @@ pub struct Loader {
     names: Option<NameScanner>,
     /// The sets of the last load, by their names and files. While all are reused, so are the instances.
     loaded: HashMap<(String, String), Outcome>,
+    pages: Vec<PackagePages>,
     is_http: bool,
 }
 
@@ -65,6 +68,7 @@ impl Loader {
             store: Some(Store::new(&config.data_dir)),
             names: is_online.then(NameScanner::default),
             loaded: HashMap::new(),
+            pages: Vec::new(),
             is_http: config.is_http,
         }
     }
@@ -91,6 +95,8 @@ impl Loader {
         let known = editions.par_iter().map(|edition| self.known(edition));
         let mut outcomes: Vec<_> = known.collect();
         self.publish(workspace, solution, plan, &outcomes);
+        self.pages = PackagePages::of(solution, &workspace.root(), &self.pages, &self.cache);
+        self.publish_pages();
         on_versions();
 
         let is_pending = |outcome: &Outcome| matches!(outcome, Outcome::Pending);
@@ -110,9 +116,24 @@ impl Loader {
         }
     }
 
+    /// Makes the pages of the last load's packages, for as long as that `is_wanted`.
+    pub fn load_pages(&mut self, is_wanted: impl Fn() -> bool + Sync) {
+        for pages in &mut self.pages {
+            pages.make(&self.cache, &is_wanted);
+        }
+        self.publish_pages();
+    }
+
+    fn publish_pages(&self) {
+        let sets = self.pages.iter().filter_map(|pages| pages.mapped.clone());
+        self.library.set_package_pages(sets.collect());
+    }
+
     /// Stands for a workspace that is yet to be read, or could not be: none of its names is known.
     pub(super) fn forget(&mut self) {
         self.library.set_project(None, Vec::new(), false);
+        self.pages.clear();
+        self.publish_pages();
         if self.names.is_some() {
             self.library.set_own_names(OwnNames::new([], true));
         }

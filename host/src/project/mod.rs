@@ -4,6 +4,7 @@
 //! ```text
 //! watcher     When is the workspace loaded again, and how long does a call wait for that?
 //! loader      What is the library told, and in which order?
+//! pages       What do the workspace's packages say of themselves?
 //! cache       Has this source been indexed since its files last changed?
 //! plan        Which distinct sources of API does the workspace have, and who references each?
 //! inputs      Has any file changed since it was read?
@@ -16,6 +17,7 @@ mod cache;
 mod inputs;
 mod loader;
 mod names;
+mod pages;
 mod plan;
 mod read;
 mod watcher;
@@ -23,6 +25,6 @@ mod workspace;
 
 pub use loader::{Loader, Need};
 pub use plan::Plan;
-pub use read::Solution;
+pub use read::{Reference, Solution, is_from_nuget_org};
 pub use watcher::Watcher;
 pub use workspace::Workspace;

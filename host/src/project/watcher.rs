@@ -149,6 +149,8 @@ impl Watcher {
                 loader.forget();
             }
             self.update(round, |state| state.loaded = Some(Need::References));
+            let load_pages = AssertUnwindSafe(|| loader.load_pages(|| self.is_latest(round)));
+            let _ = catch_unwind(load_pages);
 
             while self.is_latest(round) {
                 if woken.recv_timeout(CHECK_EVERY).is_ok() {

@@ -1,9 +1,10 @@
-//! All that a guest is given: the library, the gate, the sandbox's network, and bounded memory.
+//! All that a guest is given: the library, the feed, the gate, the sandbox's network, and bounded memory.
 
+use crate::feed::{Feed, Loans};
 use crate::gate::Gate;
 use crate::library::{Snapshot, describe};
 use crate::sandbox::Sandbox;
-use dotnet_docs::server::{gate, library};
+use dotnet_docs::server::{feed, gate, library};
 use index::format::file::{Span, gather};
 use std::sync::Arc;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
@@ -11,7 +12,12 @@ use wasmtime::{Engine, ResourceLimiter, Result};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
-wasmtime::component::bindgen!({ path: "../wit", world: "hosted", exports: { default: async } });
+wasmtime::component::bindgen!({
+    path: "../wit",
+    world: "hosted",
+    imports: { "dotnet-docs:server/feed.get": async },
+    exports: { default: async },
+});
 
 /// What edge runtimes commonly allow, so that the host is no more lenient than they are.
 const MAX_MEMORY: usize = 128 << 20;
@@ -27,6 +33,7 @@ pub struct Imports {
     pub snapshot: Arc<Snapshot>,
     /// The size of the guest's memory.
     memory: usize,
+    loans: Loans,
     gate: Arc<Gate>,
     sandbox: Sandbox,
     wasi: WasiCtx,
@@ -36,7 +43,7 @@ pub struct Imports {
 
 impl Imports {
     /// The imports of a new instance.
-    pub fn new(snapshot: Arc<Snapshot>, gate: Arc<Gate>, sandbox: Sandbox) -> Self {
+    pub fn new(snapshot: Arc<Snapshot>, gate: Arc<Gate>, sandbox: Sandbox, feed: Feed) -> Self {
         // No stdout, which may be the protocol's.
         let wasi = WasiCtx::builder().inherit_stderr().build();
         let mut table = ResourceTable::new();
@@ -44,6 +51,7 @@ impl Imports {
         Self {
             snapshot,
             memory: 0,
+            loans: Loans::new(feed),
             gate,
             sandbox,
             wasi,
@@ -55,10 +63,10 @@ impl Imports {
     /// Whether the instance may take another call. A handle that is left open would carry one caller's
     /// request into the next.
     pub fn is_reusable(&self) -> bool {
-        self.memory <= MAX_IDLE_MEMORY && self.table.is_empty()
+        self.memory <= MAX_IDLE_MEMORY && self.table.is_empty() && self.loans.is_clear()
     }
 
-    /// Links `wasi:http`, the parts of WASI that it needs, and our own two interfaces.
+    /// Links `wasi:http`, the parts of WASI that it needs, and our own interfaces.
     pub fn linker(engine: &Engine) -> Result<Linker<Self>> {
         let mut linker = Linker::new(engine);
         wasmtime_wasi_http::p2::add_to_linker_async(&mut linker)?;
@@ -73,10 +81,13 @@ impl library::Host for Imports {
     }
 
     fn read(&mut self, set: u32, spans: Vec<u64>) -> Vec<u8> {
-        let bytes = match self.snapshot.sets.get(set as usize) {
-            Some(set) => set.bytes(),
-            None => &[],
+        let listed = &self.snapshot.sets;
+        let number = set as usize;
+        let mapped = match listed.get(number) {
+            Some(mapped) => Some(&**mapped),
+            None => self.loans.set(number - listed.len()),
         };
+        let bytes = mapped.map(|mapped| mapped.bytes()).unwrap_or_default();
         gather(bytes, spans.iter().copied().map(unpack_span))
     }
 }
@@ -86,6 +97,17 @@ fn unpack_span(packed: u64) -> Span {
     Span {
         start: packed as u32,
         len: (packed >> u32::BITS) as u32,
+    }
+}
+
+impl feed::Host for Imports {
+    async fn get(&mut self, id: String, version: Option<String>, has_public_words: bool) -> String {
+        let snapshot = self.snapshot.clone();
+        let outcome = self
+            .loans
+            .get(&id, version.as_deref(), has_public_words, snapshot)
+            .await;
+        serde_json::json!(outcome).to_string()
     }
 }
 

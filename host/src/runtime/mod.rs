@@ -13,6 +13,7 @@ mod ticker;
 
 pub use imports::exports::dotnet_docs::server::{command_line, docs, exchange};
 
+use crate::feed::Feed;
 use crate::gate::Gate;
 use crate::library::{LiveLibrary, Snapshot};
 use crate::options::Config;
@@ -53,6 +54,7 @@ pub struct Runtime {
     pub gate: Arc<Gate>,
     library: Arc<LiveLibrary>,
     sandbox: Sandbox,
+    feed: Feed,
     template: InstancePre<Imports>,
     exchange: exchange::GuestIndices,
     idle: Mutex<Vec<Guest>>,
@@ -75,7 +77,9 @@ impl Runtime {
         let sandbox = Sandbox::new(config)?;
         let seconds = config.options.call_seconds.unwrap_or(DEFAULT_CALL_SECONDS);
         let time_limit = Duration::from_secs(seconds);
-        Self::from_parts(component, library, gate, sandbox, time_limit)
+        let mut runtime = Self::from_parts(component, library, gate, sandbox, time_limit)?;
+        runtime.feed = Feed::new(config, time_limit)?;
+        Ok(runtime)
     }
 
     fn from_parts(
@@ -92,6 +96,7 @@ impl Runtime {
             gate,
             library,
             sandbox,
+            feed: Feed::default(),
             template,
             exchange,
             idle: Mutex::default(),
@@ -223,7 +228,8 @@ impl Runtime {
     }
 
     fn new_store(&self, snapshot: Arc<Snapshot>) -> Store<Imports> {
-        let imports = Imports::new(snapshot, self.gate.clone(), self.sandbox.clone());
+        let feed = self.feed.clone();
+        let imports = Imports::new(snapshot, self.gate.clone(), self.sandbox.clone(), feed);
         let mut store = Store::new(self.template.engine(), imports);
         store.limiter(|imports| imports);
         store.epoch_deadline_callback(|_| {

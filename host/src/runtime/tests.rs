@@ -148,6 +148,7 @@ fn the_component_can_do_only_what_these_imports_allow() {
         names
     };
     let imports = [
+        "dotnet-docs:server/feed",
         "dotnet-docs:server/gate",
         "dotnet-docs:server/library",
         "wasi:cli/stderr",

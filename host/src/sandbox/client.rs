@@ -35,6 +35,16 @@ impl Client {
 
     /// Sends a request, and reads the whole reply.
     pub async fn send(&self, request: reqwest::Request, purpose: Purpose) -> Outcome {
+        self.send_within(request, purpose, MAX_REPLY).await
+    }
+
+    /// As [`Self::send`], for a reply of up to `limit` bytes.
+    pub async fn send_within(
+        &self,
+        request: reqwest::Request,
+        purpose: Purpose,
+        limit: usize,
+    ) -> Outcome {
         let route = match purpose {
             Purpose::Documentation => Route::SystemProxy,
             Purpose::Keys | Purpose::Api => Route::to(request.url()),
@@ -46,7 +56,7 @@ impl Client {
         let response = client.execute(request).await.map_err(failure)?;
         let status = response.status();
         let headers = headers_for_guest(response.headers());
-        let body = web::body_within(response, MAX_REPLY).await;
+        let body = web::body_within(response, limit).await;
         let body = body.map_err(failure)?.ok_or(Failure::TooLarge)?;
         Ok(Reply {
             status,

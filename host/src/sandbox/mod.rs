@@ -20,17 +20,19 @@ pub mod policy;
 mod reply;
 mod site;
 
+pub use client::Client;
+pub use reply::Failure;
+
 use crate::options::{Config, Options};
 use bytes::Bytes;
 use cache::Key;
-use client::Client;
 use expectation::Expectation;
 use http::Method;
 use http::header::HOST;
 use http_body_util::{BodyExt, Limited};
 use mcp::platform::API_TIME_LIMIT;
 use policy::{Policy, Purpose, Rule};
-use reply::{Failure, Outcome};
+use reply::Outcome;
 use site::Site;
 use std::sync::Arc;
 use std::time::Duration;

@@ -42,12 +42,11 @@ fn a_library_a_pack_and_a_signed_catalog_of_every_format_still_open() {
                 &session.text("lookup_dotnet_api", json!({ "name": "Widget" })),
                 &["public class Widget"],
             );
-            check(
-                &session
-                    .ask(&request(1, "tools/list", json!({})))
-                    .to_string(),
-                &["getOrder"],
-            );
+            // The catalog is served as it was signed, without the tools and arguments that came later.
+            let signed = std::fs::read(folder.join("catalog.json")).unwrap();
+            let signed: serde_json::Value = serde_json::from_slice(&signed).unwrap();
+            let listing = session.ask(&request(1, "tools/list", json!({})));
+            assert_eq!(listing["result"]["tools"], signed["tools"]);
         }
     }
 }

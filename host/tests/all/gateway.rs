@@ -438,7 +438,7 @@ fn the_wrapper_passes_its_token_and_refuses_what_is_not_signed() {
     ));
     check(
         &laptop.run(&["catalog", "verify", &server.url, "--public-key", "key.pub"]),
-        &["5 tools of the 6"],
+        &["6 tools of the 7"],
     );
     let mut session = laptop.stdio(&["--remote", &server.url, "--public-key", "key.pub"]);
     check(

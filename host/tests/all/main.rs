@@ -1,9 +1,12 @@
 //! Tests through the real binary and the real component, on loopback only.
 
 mod api;
+mod api_search;
 mod authors_api;
 mod commands;
+mod compare;
 mod failing_learn;
+mod feed;
 mod fetch;
 mod formats;
 mod gateway;
@@ -12,6 +15,7 @@ mod learn;
 mod library;
 mod lookup;
 mod openapi;
+mod package_pages;
 mod passages;
 mod privacy;
 mod protocol;

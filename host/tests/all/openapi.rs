@@ -63,7 +63,7 @@ fn nothing_is_exposed_unless_chosen_and_never_what_is_private() {
         );
     }
     machine.run(&["catalog", "generate", "-o", "catalog.json"]);
-    assert_eq!(catalog(&machine)["tools"].as_array().unwrap().len(), 4);
+    assert_eq!(catalog(&machine)["tools"].as_array().unwrap().len(), 5);
 }
 
 #[test]

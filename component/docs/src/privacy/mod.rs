@@ -22,6 +22,7 @@ mod words;
 
 pub use known::{Knowledge, Machine};
 
+use crate::text::locale::ENGLISH;
 use std::ops::Range;
 use syntax::is_wide;
 use values::Place;
@@ -33,6 +34,18 @@ use words::Judge;
 pub fn public_words(text: &str, locale: &str, knowledge: &dyn Knowledge) -> Vec<String> {
     let whole = 0..text.len();
     public_words_within(text, std::slice::from_ref(&whole), locale, knowledge)
+}
+
+/// Whether all of a package's id may be sent. Case means nothing in an id, so it is judged as a namespace is
+/// written: in lower case it would pass for a host or a variable.
+pub fn is_public_id(id: &str, knowledge: &dyn Knowledge) -> bool {
+    let mut name = String::new();
+    for segment in id.split_inclusive('.') {
+        let mut letters = segment.chars();
+        name.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+        name.push_str(letters.as_str());
+    }
+    public_words(&name, ENGLISH, knowledge) == [name.as_str()]
 }
 
 /// The words that may be sent of those wholly inside `kept`: sorted byte ranges that do not overlap.
@@ -368,6 +381,22 @@ mod tests {
                 ("Newtonsoft.Json JsonConvert", "Newtonsoft.Json JsonConvert"),
             ],
         );
+    }
+
+    #[test]
+    fn a_packages_id_goes_whole_or_not_at_all() {
+        for (id, is_public) in [
+            ("Dapper", true),
+            ("serilog.sinks.file", true),
+            ("Microsoft.EntityFrameworkCore.SqlServer", true),
+            ("Zorblax", false),
+            ("Serilog.Zorblax", false),
+            ("Harbor.Billing", false),
+            ("harbor.Billing", false),
+            ("sk-9fQ2xLw7", false),
+        ] {
+            assert_eq!(is_public_id(id, &Project(&[])), is_public, "{id}");
+        }
     }
 
     #[test]

@@ -9,8 +9,10 @@
 //! passages  read the best, and score their passages
 //! ```
 //!
-//! Before the last, a search for passages adds the pages that the query names ([`pins`]).
+//! Before the last, a search for passages adds the pages that the query names ([`pins`]). APIs are no
+//! pages, and have a ranking of their own ([`apis`]).
 
+pub mod apis;
 mod features;
 pub mod found;
 mod gather;

@@ -31,6 +31,21 @@ impl<'a> ScopedSource<'a> {
         })
     }
 
+    /// Takes the pages under a prefix out of scope.
+    pub fn leave_out(&mut self, prefix: &str) {
+        let Some(gap) = pages_under(self.source.pages(), None, prefix) else {
+            return;
+        };
+        let around = |range: &Range<u32>| {
+            [
+                range.start..range.end.min(gap.start),
+                range.start.max(gap.end)..range.end,
+            ]
+        };
+        let parts = self.ranges.iter().flat_map(around);
+        self.ranges = parts.filter(|range| !range.is_empty()).collect();
+    }
+
     /// Whether the page with this number is in scope.
     pub fn has(&self, page: u32) -> bool {
         self.ranges.iter().any(|range| range.contains(&page))

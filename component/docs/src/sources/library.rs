@@ -3,13 +3,15 @@
 use crate::note::Note;
 use crate::scope::OwnSet;
 use crate::target::{Family, NEWEST_KNOWN, Version};
-use index::dotnet::urls;
+use index::dotnet::{package_url, urls};
 use index::format::api::ApiSet;
 use index::format::file::{self, ByteSource};
 use index::format::manifest::{Fault, Kind, Set};
 use index::format::pages::PageSet;
+use interface::feed::{Lent, Obtained, Refusal, Request};
 use meaning::Model;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 const SECONDS_IN_A_DAY: i64 = 86_400;
 const DAYS_IN_A_YEAR: i64 = 365;
@@ -17,8 +19,12 @@ const DAYS_IN_A_YEAR: i64 = 365;
 /// Every set that the server has, whoever may read it.
 pub struct Library {
     entries: Vec<Entry>,
-    file_of: Box<dyn Fn(usize) -> Box<dyn ByteSource>>,
+    file_of: Rc<dyn Fn(usize) -> Box<dyn ByteSource>>,
+    feed: Feed,
 }
+
+/// Asks the host for a package. The flag says that the words of its id are public.
+type Feed = fn(&Request, bool) -> Result<Obtained, Refusal>;
 
 struct Entry {
     set: Set,
@@ -58,8 +64,14 @@ impl Library {
         };
         Self {
             entries: sets.into_iter().map(entry).collect(),
-            file_of: Box::new(file_of),
+            file_of: Rc::new(file_of),
+            feed: |_, _| Err(Refusal::Off),
         }
+    }
+
+    /// Lets calls get other packages. `file_of` must know the numbers of the sets that `feed` lends.
+    pub fn with_feed(self, feed: Feed) -> Self {
+        Self { feed, ..self }
     }
 
     pub(crate) fn view(&self, may_read: impl Fn(&Set) -> bool) -> View<'_> {
@@ -174,6 +186,27 @@ impl<'a> View<'a> {
         entries.iter().position(is_lent).unwrap_or(entries.len())
     }
 
+    /// Asks the host for a package.
+    pub fn obtain(&self, request: &Request, has_public_words: bool) -> Result<Obtained, Refusal> {
+        (self.library.feed)(request, has_public_words)
+    }
+
+    /// The file of a set that [`Self::obtain`] lent.
+    pub fn lent_file(&self, number: u32) -> Box<dyn ByteSource> {
+        (self.library.file_of)(number as usize)
+    }
+
+    /// A library of some lent sets, and then those of this view that are wanted. It numbers them afresh.
+    pub fn joined(&self, is_wanted: impl Fn(&Set) -> bool, lent: &[Lent]) -> Library {
+        let lent = lent.iter().map(|lent| (lent.number as usize, &lent.set));
+        let own = self.numbers.iter().copied().zip(self.sets());
+        let all = lent.chain(own.filter(|(_, set)| is_wanted(set)));
+        let (numbers, sets): (Vec<usize>, Vec<Set>) =
+            all.map(|(number, set)| (number, set.clone())).unzip();
+        let file_of = self.library.file_of.clone();
+        Library::new(sets, move |place| file_of(numbers[place]))
+    }
+
     /// The sets that are not on a public site.
     pub fn own_sets(&self) -> Vec<OwnSet<'a>> {
         let is_own = |set: &&Set| set.kind != Kind::Guide && !urls::is_public(&set.base_url);
@@ -227,6 +260,13 @@ pub fn provenance(set: &Set, now: i64) -> String {
             "built-in guide of dotnet-docs {}; model-written for this project, not Microsoft's text",
             interface::VERSION
         );
+    }
+    let authors = "its authors' text, not Microsoft Learn's";
+    if let Some(package) = set.package.as_ref().filter(|_| set.kind == Kind::Pages) {
+        return format!("package {} {}; {authors}", package.id, package.version);
+    }
+    if set.base_url == package_url::BASE {
+        return format!("a package of the project; {authors}");
     }
     let kind = if set.private { "private" } else { "library" };
     let age = age((now - set.date) / SECONDS_IN_A_DAY);

@@ -2,6 +2,7 @@
 //!
 //! A search sees all three through [`page_source::PageSource`].
 
+pub mod feed;
 pub mod learn;
 pub mod library;
 pub mod page_source;

@@ -13,7 +13,7 @@ use url::Url;
 pub const GUIDE_URL: &str = "docs://guide";
 
 /// What a pasted URL may come wrapped in.
-const WRAPPING: [char; 6] = ['<', '>', '"', '\'', '`', ' '];
+pub const WRAPPING: [char; 6] = ['<', '>', '"', '\'', '`', ' '];
 
 /// A URL as people paste it, made canonical.
 pub fn address(pasted: &str) -> Option<Url> {

@@ -1,5 +1,6 @@
-//! The four tools. Each has a `run` that takes a call and the tool's own arguments.
+//! The five tools. Each has a `run` that takes a call and the tool's own arguments.
 
+pub mod compare;
 pub mod evidence;
 pub mod fetch;
 pub mod lookup;

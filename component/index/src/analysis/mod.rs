@@ -7,7 +7,10 @@
 //! pages 0..256    -> Shard --+
 //! pages 256..512  -> Shard --+-> write -> the bytes that format::pages::PageSet opens
 //! ```
+//!
+//! An API is analysed alone, into its [`card`].
 
+mod api_card;
 mod body;
 mod codes;
 mod counter;
@@ -16,6 +19,7 @@ mod page;
 mod sections;
 mod shard;
 
+pub use api_card::{card, card_stems};
 pub use join::write;
 pub use page::Page;
 pub use sections::anchor;

@@ -3,6 +3,7 @@
 pub mod area;
 mod diagnostics;
 pub mod doc_id;
+pub mod package_url;
 pub mod urls;
 pub mod version;
 

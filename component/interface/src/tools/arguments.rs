@@ -13,6 +13,8 @@ pub enum ToolCall {
     Lookup(LookupArguments),
     /// `search_dotnet_samples`, or the command `samples`.
     Samples(SamplesArguments),
+    /// `compare_dotnet_versions`, or the command `compare`.
+    Compare(CompareArguments),
 }
 
 impl ToolCall {
@@ -23,6 +25,7 @@ impl ToolCall {
             Self::Fetch(arguments) => &mut arguments.project,
             Self::Lookup(arguments) => &mut arguments.project,
             Self::Samples(arguments) => &mut arguments.project,
+            Self::Compare(arguments) => &mut arguments.project,
         };
         *argument = Some(project);
     }
@@ -71,6 +74,8 @@ pub struct LookupArguments {
     pub name: String,
     /// The .NET version or target framework that the answer should fit.
     pub version: Option<String>,
+    /// The one package to look in, as `ID` or `ID@VERSION`.
+    pub package: Option<String>,
     /// The name of a project in the workspace, or the path of any file in one.
     pub project: Option<String>,
 }
@@ -88,6 +93,23 @@ pub struct SamplesArguments {
     pub language: Option<String>,
     /// The .NET version or target framework that the answer should fit.
     pub version: Option<String>,
+    /// The name of a project in the workspace, or the path of any file in one.
+    pub project: Option<String>,
+}
+
+/// Which two versions to compare.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct CompareArguments {
+    /// A NuGet id, or `.NET`.
+    pub package: String,
+    /// The older version, if not the project's.
+    pub from: Option<String>,
+    /// The newer version, if not the newest stable one.
+    pub to: Option<String>,
+    /// Only APIs whose full names hold this.
+    pub name: Option<String>,
+    /// Which part of a long reply, from 1.
+    pub page: Option<u32>,
     /// The name of a project in the workspace, or the path of any file in one.
     pub project: Option<String>,
 }

@@ -16,7 +16,9 @@ mod arguments;
 mod definition;
 mod table;
 
-pub use arguments::{FetchArguments, LookupArguments, SamplesArguments, SearchArguments, ToolCall};
+pub use arguments::{
+    CompareArguments, FetchArguments, LookupArguments, SamplesArguments, SearchArguments, ToolCall,
+};
 pub use definition::{Argument, Command, Kind, MAX_QUERY, MAX_TEXT, Tool};
 pub use table::{
     DEFAULT_TOKENS, INSTRUCTIONS, MAX_TOP, PROJECT_ARGUMENT, TOKENS, TOOLS, VERSION_ARGUMENT,
@@ -67,9 +69,16 @@ mod tests {
                 ToolCall::Fetch(arguments) => json!(arguments),
                 ToolCall::Lookup(arguments) => json!(arguments),
                 ToolCall::Samples(arguments) => json!(arguments),
+                ToolCall::Compare(arguments) => json!(arguments),
             };
             assert_eq!(fields, Value::Object(given), "{}", tool.name);
         }
+    }
+
+    #[test]
+    fn the_listing_is_under_8_kb() {
+        let size = json!({ "tools": definitions(false) }).to_string().len();
+        assert!(size < 8000, "{size}");
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod modifiers;
 mod non_public;
 mod operators;
 mod properties;
+mod references;
 mod type_header;
 
 use crate::error::FileError;
@@ -30,7 +31,7 @@ pub fn assembly(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
     read(bytes, false)
 }
 
-/// As [`assembly`], with an entry for each name that is private or internal.
+/// As [`assembly`], with an entry for each name that is private or internal, and the lists of what it uses.
 pub fn with_non_public_names(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
     read(bytes, true)
 }
@@ -45,8 +46,10 @@ fn read(bytes: Vec<u8>, lists_non_public: bool) -> Result<Vec<Entry>, FileError>
     for definition in metadata.all::<TypeDefRaw>() {
         entries.extend(type_and_members(&metadata, &definition, &everywhere));
     }
+    entries.extend(references::of_library(&metadata));
     if lists_non_public {
         entries.extend(non_public::entries(&metadata));
+        entries.extend(references::of_project(&metadata));
     }
     let name = metadata.assembly_name();
     for entry in &mut entries {

@@ -60,9 +60,9 @@ macro_rules! tables {
 }
 
 tables! {
-    AssemblyRaw ConstantRaw CustomAttributeRaw EventMapRaw EventRaw FieldRaw GenericParamConstraintRaw
-    GenericParamRaw InterfaceImplRaw MemberRefRaw MethodDefRaw MethodSemanticsRaw NestedClassRaw ParamRaw
-    PropertyMapRaw PropertyRaw TypeDefRaw TypeRefRaw TypeSpecRaw
+    AssemblyRaw ConstantRaw CustomAttributeRaw EventMapRaw EventRaw ExportedTypeRaw FieldRaw
+    GenericParamConstraintRaw GenericParamRaw InterfaceImplRaw MemberRefRaw MethodDefRaw MethodSemanticsRaw
+    NestedClassRaw ParamRaw PropertyMapRaw PropertyRaw TypeDefRaw TypeRefRaw TypeSpecRaw
 }
 
 /// An attribute on some row.

@@ -99,6 +99,10 @@ fn personal_arguments(config: &Config, config_file: Option<&Path>) -> Result<Vec
         arguments.push("--learn-url".into());
         arguments.push(url.clone());
     }
+    if let Some(url) = &options.nuget_url {
+        arguments.push("--nuget-url".into());
+        arguments.push(url.clone());
+    }
     if config.settings.docs.offline {
         arguments.push("--offline".into());
     }

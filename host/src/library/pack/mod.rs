@@ -82,6 +82,10 @@ fn notice(sets: &[Stored]) -> String {
 
 fn terms(set: &Set) -> String {
     match &set.package {
+        Some(package) if set.kind == index::format::manifest::Kind::Pages => format!(
+            "The manual of {} {}, under its repository's licence.",
+            package.id, package.version
+        ),
         Some(package) => format!(
             "The API of {} {}, under that package's licence.",
             package.id, package.version

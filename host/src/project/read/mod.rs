@@ -15,6 +15,7 @@ mod paths;
 mod project;
 mod references;
 
+pub use packages::is_public as is_from_nuget_org;
 pub use references::{ProjectReferences, Reference, UsedPackage};
 
 use index::dotnet::version::Version;

@@ -58,7 +58,8 @@ fn unpacked(folder: PathBuf, assemblies: &[&str]) -> Option<Arc<Unpacked>> {
     }))
 }
 
-fn is_public(folder: &Path) -> bool {
+/// Whether NuGet recorded that the package in a folder came from nuget.org.
+pub fn is_public(folder: &Path) -> bool {
     #[derive(Deserialize)]
     struct Metadata {
         source: String,

@@ -17,8 +17,9 @@ use crate::note::Note;
 use crate::scope::Scope;
 use crate::sources::learn::{Deadline, FULL_WAIT, SHORT_WAIT};
 use crate::sources::page_source::StoredPages;
-use index::dotnet::urls;
-use index::format::manifest::Kind;
+use index::dotnet::{package_url, urls};
+use index::format::manifest::{Kind, Package};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// The longest that Learn's pages are waited for, since their extracts are there already.
@@ -35,7 +36,31 @@ pub enum LocalAnswer {
 
 /// The library's sets that have pages in scope.
 pub fn library<'a>(call: &Call<'a>, scope: &Scope) -> Vec<ScopedSource<'a>> {
-    stored(call, Kind::Pages, scope)
+    let mut sources = stored(call, Kind::Pages, scope);
+    for source in &mut sources {
+        if source.base_url() == Some(package_url::BASE) {
+            for prefix in unused_packages(call) {
+                source.leave_out(&prefix);
+            }
+        }
+    }
+    sources.retain(|source| !source.ranges.is_empty());
+    sources
+}
+
+/// The front pages of the packages, or of the versions, that only the workspace's other projects use.
+fn unused_packages(call: &Call) -> BTreeSet<String> {
+    let workspace = call.settings.project.as_ref();
+    if workspace.is_none_or(|workspace| workspace.members.len() == call.members.len()) {
+        return BTreeSet::new();
+    }
+    let front_page = |package: &Package| package_url::front_page(&package.id, &package.version);
+    let packages = call.library.sets().filter_map(|set| set.package.as_ref());
+    let mut unused: BTreeSet<_> = packages.map(front_page).collect();
+    for package in call.packages_in_use() {
+        unused.remove(&front_page(package));
+    }
+    unused
 }
 
 /// The built-in guide, if it has topics in scope.

@@ -1,14 +1,17 @@
 //! `fetch_dotnet_doc`: finds a page in the library or on the web, and gives the part that was asked for.
 
+mod entry_points;
 mod find;
+mod package;
 mod stored;
 
 use crate::call::Call;
 use crate::failure::checked;
 use crate::target::Target;
-use crate::text::address::{address, parameter};
+use crate::text::address::{WRAPPING, address, parameter};
 use crate::text::document::{Document, PageNote};
 use crate::text::paging;
+use index::dotnet::package_url::Named;
 use interface::tools::FetchArguments;
 use mcp::tool::Failure;
 use percent_encoding::percent_decode_str;
@@ -16,7 +19,7 @@ use url::Url;
 
 /// Runs the tool.
 pub fn run(call: &Call, arguments: &FetchArguments) -> Result<String, Failure> {
-    let url = checked_url(&arguments.url)?;
+    let pasted = checked("url", &arguments.url)?;
     let section = arguments
         .section
         .as_deref()
@@ -24,6 +27,12 @@ pub fn run(call: &Call, arguments: &FetchArguments) -> Result<String, Failure> {
     if let Some(section) = section {
         checked("section", section)?;
     }
+    let number = arguments.page.unwrap_or(1) as usize;
+    if let Some(named) = Named::parse(pasted.trim_matches(WRAPPING)) {
+        let anchor = pasted.split_once('#').map(|(_, anchor)| anchor);
+        return read_package(call, named, section, anchor, number);
+    }
+    let url = checked_url(pasted)?;
     let view = parameter(&url, "view").filter(|_| !call.target.is_argument);
     let target_of_view = view.as_deref().and_then(Target::of_view);
     let target = target_of_view.as_ref().unwrap_or(&call.target);
@@ -42,12 +51,36 @@ pub fn run(call: &Call, arguments: &FetchArguments) -> Result<String, Failure> {
     }
 
     let header = document.header(&[target.note()]);
-    let number = arguments.page.unwrap_or(1) as usize;
     paging::reply(&header, text, number, "the same arguments")
 }
 
-fn checked_url(argument: &str) -> Result<Url, Failure> {
-    let pasted = checked("url", argument)?;
+fn read_package(
+    call: &Call,
+    named: Named,
+    section: Option<&str>,
+    anchor: Option<&str>,
+    number: usize,
+) -> Result<String, Failure> {
+    let document = package::document(call, named)?;
+    let whole = document.markdown.as_str();
+    let text = match section {
+        Some(section) => paging::section(whole, section)
+            .ok_or_else(|| paging::no_such_section(whole, section))?,
+        // The gallery's anchors name its tabs, and no heading.
+        None => anchor
+            .and_then(|anchor| paging::section(whole, anchor))
+            .unwrap_or(whole),
+    };
+    let no_notes: [&str; 0] = [];
+    paging::reply(
+        &document.header(&no_notes),
+        text,
+        number,
+        "the same arguments",
+    )
+}
+
+fn checked_url(pasted: &str) -> Result<Url, Failure> {
     address(pasted).ok_or_else(|| {
         Failure::Invalid(format!(
             "`{pasted:.200}` is not a URL. Give one from a search result."

@@ -5,7 +5,7 @@ use super::question::Question;
 use super::selection::Selection;
 use super::sets::{Api, pack_version};
 use super::verdict::{self, Finding, Verdict};
-use super::{remedy, render, sendable, suggest};
+use super::{remedy, render, sendable, suggest, well_known};
 use crate::call::Call;
 use crate::sources::learn::{self, FULL_WAIT, SHORT_WAIT};
 use crate::text::document::PageNote;
@@ -73,7 +73,11 @@ pub fn find<'s, 'a>(
 
     let from_learn = ask_learn(call, question, selection, &matches);
     let mut remarks = Vec::new();
+    let mut has_package = false;
     if matches.is_empty() {
+        let advice = name_package(selections, question, &mut findings);
+        has_package = advice.is_some();
+        remarks.extend(advice);
         remarks.extend(learn_remark(question, &from_learn));
     }
     if let FromLearn::Found(live) = from_learn {
@@ -93,7 +97,12 @@ pub fn find<'s, 'a>(
 
     let mut verdict = verdict::summary(question, each, &findings);
     if matches.is_empty() {
-        let shown = fall_back(call, &selections.merged, question, &mut remarks);
+        // A well-known name is no misspelling.
+        let shown = if has_package {
+            Shown::Nothing
+        } else {
+            fall_back(call, &selections.merged, question, &mut remarks)
+        };
         return Answer {
             verdict,
             remarks,
@@ -113,6 +122,40 @@ pub fn find<'s, 'a>(
         remarks,
         shown: Shown::Library(matches, selection),
     }
+}
+
+/// For a well-known name that no set has, revises each denial to name its package, and gives the next step.
+fn name_package(
+    selections: &Selections,
+    question: &Question,
+    findings: &mut [Finding],
+) -> Option<String> {
+    let sets = &selections.merged.active;
+    let itself = well_known::named(sets, &question.name);
+    let known = itself.or_else(|| well_known::owner(sets, &question.name))?;
+    let package = known.package;
+    let mut is_lacking = false;
+    let mut is_said = false;
+    for (selection, finding) in selections.each.iter().zip(findings) {
+        if known.is_among(&selection.active) {
+            continue;
+        }
+        is_lacking = true;
+        let is_denial = matches!(finding.verdict, Verdict::NoApi | Verdict::NoMember { .. });
+        if is_denial && itself.is_some() {
+            is_said = true;
+            finding.verdict = Verdict::NotReferenced {
+                home: format!("the package {package}"),
+                remedy: format!("it with `dotnet add package {package}`"),
+            };
+        }
+    }
+    let next_step = format!("Pass `package` {package} to read its signatures.");
+    if is_said {
+        return Some(next_step);
+    }
+    let name = known.name;
+    is_lacking.then(|| format!("`{name}` usually comes from the package {package}. {next_step}"))
 }
 
 fn ask_learn(
@@ -181,6 +224,8 @@ fn credit_learn(finding: &mut Finding, live: &Live) {
     let is_other_version = |note: &PageNote| matches!(note, PageNote::OtherView { .. });
     match (&mut finding.verdict, live) {
         (Verdict::Unchecked { seen, .. }, _) => *seen = "Microsoft Learn documents it.".into(),
+        // A well-known name already has its package named.
+        (Verdict::NotReferenced { .. }, _) => {}
         (denial, Live::Page(page)) if page.notes.iter().any(is_other_version) => {
             *denial = Verdict::NotAvailable {
                 home: "another version, on Microsoft Learn".into(),

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! 1. Read each line as code or a compiler writes it.                            question, name
-//! 2. Choose the API sets of each project, or of the version.                    selection
+//! 2. Choose the API sets of each project, or of the version.                    borrow, selection
 //! 3. Resolve the name in those, or else in all the others.                      resolve, overloads
 //! 4. Decide what that proves, and what would mend it.                           verdict, internals, remedy
 //! 5. If the library lacks the API or the version, ask Learn, if that is safe.   answer, live, sendable
@@ -14,6 +14,8 @@
 //! the [`page_at`] an API's URL.
 
 mod answer;
+mod borrow;
+mod by_purpose;
 mod cautions;
 mod inherit;
 mod internals;
@@ -37,7 +39,9 @@ mod signature;
 mod spelling;
 mod suggest;
 mod verdict;
+mod well_known;
 
+pub use by_purpose::{ApiSearch, Described};
 pub use page::page_at;
 pub use reference::reference;
 pub use sendable::names_private_api;
@@ -48,7 +52,7 @@ use answer::{Selections, Shown};
 use interface::tools::LookupArguments;
 use mcp::tool::Failure;
 use question::Question;
-use selection::Selector;
+use selection::{Selector, Subject};
 
 /// For how many names of one call Learn may be asked, since each waits for the one before.
 const MAX_ASKED_OF_LEARN: usize = 4;
@@ -56,13 +60,56 @@ const MAX_ASKED_OF_LEARN: usize = 4;
 /// Runs the tool.
 pub fn run(call: &Call, arguments: &LookupArguments) -> Result<String, Failure> {
     let lines = question::lines(checked("name", &arguments.name)?);
+    let package = arguments.package.as_deref().map(str::trim);
+    let borrowed = match package.filter(|package| !package.is_empty()) {
+        Some(package) => borrow::package(call, package, &lines)?,
+        None => borrow::reference_packs(call, &lines),
+    };
+    let outcome = match &borrowed.library {
+        Some(library) => {
+            let mut reading = borrow::reading(call, library);
+            // Learn knows nothing of one version of a package.
+            reading.may_ask_learn &= borrowed.doubt.is_none();
+            let version = call.target.version;
+            let only_packs = || format!("no project that was asked about targets {version}");
+            let doubt = borrowed.doubt.clone().unwrap_or_else(only_packs);
+            look_up(&reading, &lines, Some(&doubt))
+        }
+        None => look_up(call, &lines, None),
+    };
+    match outcome {
+        Ok(text) => Ok(with_notes(text, &borrowed.notes)),
+        Err(Failure::Unavailable(text)) => {
+            Err(Failure::Unavailable(with_notes(text, &borrowed.notes)))
+        }
+        Err(failure) => Err(failure),
+    }
+}
+
+/// Puts notes after a reply's first line, which may be its verdict.
+fn with_notes(text: String, notes: &[String]) -> String {
+    if notes.is_empty() {
+        return text;
+    }
+    let (first, rest) = text.split_once('\n').unwrap_or((text.as_str(), ""));
+    format!("{first}\n{}\n{rest}", notes.join("\n"))
+}
+
+/// `doubt` says why borrowed sets cannot prove that a name is absent.
+fn look_up(call: &Call, lines: &[String], doubt: Option<&str>) -> Result<String, Failure> {
     let selector = Selector::new(call, &call.target);
-    let selections = Selections {
+    let mut selections = Selections {
         each: selector.each(),
         merged: selector.merged(),
     };
-    let [line] = &lines[..] else {
-        return Ok(run_several(call, &selections, &lines));
+    if let Some(doubt) = doubt {
+        for selection in &mut selections.each {
+            let reason = doubt.to_owned();
+            selection.subject = Subject::Version { reason };
+        }
+    }
+    let [line] = lines else {
+        return Ok(run_several(call, &selections, lines));
     };
     let question = Question::parse(line).ok_or_else(|| not_a_name(line))?;
     reply::for_one(call, &question, answer::find(call, &selections, &question))

@@ -34,7 +34,18 @@ pub struct Api<'a> {
     span: Span,
 }
 
-impl Api<'_> {
+impl<'a> Api<'a> {
+    /// The API with this head, whose entry is at `span` in the set with this number.
+    pub fn new(number: usize, set: &'a Set, file: &'a ApiSet, head: Head, span: Span) -> Self {
+        Self {
+            set,
+            head: Rc::new(head),
+            number,
+            file,
+            span,
+        }
+    }
+
     /// Reads all that the set has on it.
     pub fn entry(&self) -> file::Result<Entry> {
         self.file.entry(self.span)
@@ -128,13 +139,7 @@ impl<'a> Reader<'a> {
             Query::Extending(id) => file.extending(id),
             Query::DerivingFrom(id) => file.deriving_from(id),
         };
-        let api = |(head, span): (Head, Span)| Api {
-            set,
-            head: Rc::new(head),
-            number,
-            file,
-            span,
-        };
+        let api = |(head, span): (Head, Span)| Api::new(number, set, file, head, span);
         self.or_damaged(number, heads)
             .into_iter()
             .map(api)
@@ -194,6 +199,14 @@ impl<'a> ApiSets<'a> {
             .iter()
             .filter_map(|&number| self.reader.library.api(number));
         opened.map(|(_, file)| file)
+    }
+
+    /// Each readable set, with its number in the library and its file.
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &'a Set, &'a ApiSet)> {
+        self.numbers.iter().filter_map(|&number| {
+            let (set, file) = self.reader.library.api(number)?;
+            Some((number, set, file))
+        })
     }
 
     /// Those of the sets that pass a test.

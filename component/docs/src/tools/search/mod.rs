@@ -1,11 +1,12 @@
 //! `search_dotnet_docs`: gives the passages that answer, grouped by page.
 
+mod apis;
 mod quote;
 mod reply;
 
 pub use reply::{Hit, Results};
 
-use super::lookup;
+use super::lookup::{self, ApiSearch};
 use crate::call::Call;
 use crate::failure::unreadable;
 use crate::note::Note;
@@ -28,17 +29,41 @@ pub fn run(call: &Call, arguments: &SearchArguments) -> Result<Results, Failure>
     let size = checked_size(arguments.max_tokens)?;
     let request = request(call, arguments)?;
     let call = &call.for_query(&request.essence.text);
-    let mut found = retrieval::find(call, request)?;
-    let pages = best_pages(call, &mut found).map_err(unreadable)?;
-    let mut results = reply(call, &found, pages, size);
+    let mut scope = request.scope.clone();
+    let mut results = if scope.is_api() {
+        scope.prefixes.extend(apis::prefixes(call));
+        search_apis(call, request, size)?
+    } else {
+        search_pages(call, request, Vec::new(), size)?
+    };
 
     // The last step of every search, whatever the sources claimed.
-    let scope = found.request.scope;
     results.results.retain(|hit| scope.contains(&hit.url));
     if results.results.is_empty() {
         results.notes.insert(0, Note::NoMatch { scope: scope.name });
     }
     Ok(results)
+}
+
+/// With no set of APIs to search, Learn's reference pages stand in.
+fn search_apis(call: &Call, request: Request, size: usize) -> Result<Results, Failure> {
+    let search = ApiSearch::new(call);
+    if search.is_possible() {
+        return apis::only(call, &search, &request, size).map_err(unreadable);
+    }
+    search_pages(call, request, apis::gaps(call, &search), size)
+}
+
+fn search_pages(
+    call: &Call,
+    request: Request,
+    notes: Vec<Note>,
+    size: usize,
+) -> Result<Results, Failure> {
+    let mut found = retrieval::find(call, request)?;
+    found.notes.extend(notes);
+    let pages = best_pages(call, &mut found).map_err(unreadable)?;
+    Ok(reply(call, &found, pages, size))
 }
 
 /// The arguments that a search for samples has too, checked.
@@ -128,12 +153,22 @@ fn with_pins(found: &mut Found) -> file::Result<Vec<Candidate>> {
     Ok(candidates)
 }
 
-/// A reply of at most `size` bytes. The notes and an API's reference get their room first.
+/// A reply of at most `size` bytes. The notes and any APIs get their room first.
 fn reply(call: &Call, found: &Found, mut pages: Vec<Quotable>, size: usize) -> Results {
     let reference = reference(call, &found.request);
     if let Some((_, hit)) = &reference {
         pages.retain(|own| urls::key(own.page.url()) != urls::key(&hit.url));
         pages.truncate(found.request.top - 1);
+    }
+    let mut api_hits = Vec::new();
+    if reference.is_none() && !pages.iter().any(|own| own.page.candidate.is_pinned) {
+        api_hits = apis::among_pages(call, found, pages.len(), size);
+        api_hits.retain(|hit| {
+            pages
+                .iter()
+                .all(|own| urls::key(own.page.url()) != urls::key(&hit.url))
+        });
+        pages.truncate(found.request.top - api_hits.len());
     }
     let notes = |has_other_versions| {
         let version = call
@@ -150,13 +185,15 @@ fn reply(call: &Call, found: &Found, mut pages: Vec<Quotable>, size: usize) -> R
             .sum()
     };
     let reserved = notes_size(true).max(notes_size(false))
-        + reference.as_ref().map_or(0, |(_, hit)| hit.size());
+        + reference.as_ref().map_or(0, |(_, hit)| hit.size())
+        + api_hits.iter().map(Hit::size).sum::<usize>();
 
     let weights = &found.ranking.fitted.after_reading;
     let mut quoted = quote::quote(&pages, weights, size.saturating_sub(reserved));
     if let Some((place, hit)) = reference {
         quoted.hits.insert(place.min(quoted.hits.len()), hit);
     }
+    quoted.hits.extend(api_hits);
     Results {
         results: quoted.hits,
         notes: notes(quoted.has_other_versions),

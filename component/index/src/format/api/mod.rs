@@ -12,15 +12,18 @@
 //! tables that lead from a type to what extends it and what derives from it. Format 1 is still read.
 
 mod attribute;
+mod cards;
 mod comment;
 mod entry;
 mod kind;
+pub mod lists;
 pub mod non_public;
 mod set;
 mod v1;
 
 pub use attribute::{Attribute, AttributeKind, Place};
+pub use cards::{Card, CardPosting, Cards, Standing};
 pub use comment::{DocComment, Inherit, Part};
 pub use entry::{Entry, Head, Member, Overload};
 pub use kind::ApiKind;
-pub use set::{ApiSet, Packed, segments, write};
+pub use set::{ApiSet, Listed, Packed, segments, write};

@@ -1,6 +1,8 @@
 //! Writes and reads the file of an API set.
 
+use super::cards::{self, Card, Cards};
 use super::entry::{Entry, Head};
+use super::kind::ApiKind;
 use super::v1;
 use crate::format::compress::Compressor;
 use crate::format::file::{self, ByteSource, Error, Reader, Result, Span, Writer};
@@ -40,11 +42,48 @@ fn backwards(segments: &[String]) -> String {
     segments.iter().rev().flat_map(|name| [name, "."]).collect()
 }
 
+/// A digest of all that an entry declares, and nothing of its documentation: 32-bit FNV-1a.
+fn digest(entry: &Entry) -> u32 {
+    const OFFSET_BASIS: u32 = 0x811c_9dc5;
+    const PRIME: u32 = 0x0100_0193;
+    let mut bytes = file::encode(&(&entry.bases, &entry.base_arguments));
+    for one in &entry.overloads {
+        bytes.extend(file::encode(&(
+            &one.doc_id,
+            &one.signature,
+            &one.attributes,
+        )));
+    }
+    let mix = |digest: u32, byte: &u8| (digest ^ u32::from(*byte)).wrapping_mul(PRIME);
+    bytes.iter().fold(OFFSET_BASIS, mix)
+}
+
+/// An entry in the list of a whole set.
+pub struct Listed {
+    /// As in its [`Head`].
+    pub id: String,
+    /// What it is.
+    pub kind: ApiKind,
+    /// The place of its [`Entry`].
+    pub span: Span,
+    /// It follows the head's record, where an older reader does not look and an older file has nothing.
+    digest: Option<[u8; 4]>,
+}
+
+impl Listed {
+    /// Whether two entries are known to have the same declarations, without reading either.
+    pub fn is_declared_as(&self, other: &Self) -> bool {
+        self.digest.is_some() && self.digest == other.digest
+    }
+}
+
 /// An entry made ready for [`write()`], so that callers can compress entries in parallel.
 pub struct Packed {
     head: Head,
     bases: Vec<String>,
     compressed: Vec<u8>,
+    digest: u32,
+    card: Option<Card>,
 }
 
 impl Packed {
@@ -54,7 +93,14 @@ impl Packed {
             head: entry.head.clone(),
             bases: entry.bases.clone(),
             compressed: compressor.deflate(&file::encode(entry)),
+            digest: digest(entry),
+            card: None,
         }
+    }
+
+    /// With a card, a search finds the entry by its words.
+    pub fn with_card(self, card: Option<Card>) -> Self {
+        Self { card, ..self }
     }
 }
 
@@ -65,9 +111,11 @@ pub fn write(entries: &[Packed]) -> Vec<u8> {
     let mut names = Vec::new();
     let mut extending = Vec::new();
     let mut deriving = Vec::new();
+    let mut with_cards = Vec::new();
     for (number, entry) in entries.iter().enumerate() {
         let body = file.bytes(&entry.compressed);
-        let head = file.record(&(&entry.head, body));
+        let head = file.record(&(&entry.head, body, entry.digest.to_le_bytes()));
+        with_cards.extend(entry.card.as_ref().map(|card| (card, head)));
         let mut segments = segments(&entry.head.id);
         // The number keeps apart entries that differ only in case or arity.
         let path = format!("{}\0{number}", backwards(&segments));
@@ -90,19 +138,22 @@ pub fn write(entries: &[Packed]) -> Vec<u8> {
             deriving: Table::of(&mut file, deriving),
         }),
     };
-    file.finish(&header)
+    let cards = cards::write(&mut file, &with_cards);
+    file.finish(&(header, cards))
 }
 
 /// An open API set.
 pub struct ApiSet {
     file: Reader,
     header: Header,
+    cards: Option<Box<cards::Directory>>,
 }
 
 impl ApiSet {
     /// Checks the file's version, and reads its header.
     pub fn open(source: Box<dyn ByteSource>) -> Result<Self> {
         let (file, preamble) = Reader::open_any_version(source)?;
+        let mut cards = None;
         let header: Header = if preamble.version == file::VERSION {
             let old: v1::Header = file.record(preamble.header)?;
             Header {
@@ -111,9 +162,26 @@ impl ApiSet {
                 relations: None,
             }
         } else {
-            file.record(preamble.header)?
+            let bytes = file.bytes(preamble.header)?;
+            let (header, rest) = file::decode_start(&bytes)?;
+            if !rest.is_empty() {
+                cards = Some(file::decode(rest)?);
+            }
+            header
         };
-        Ok(Self { file, header })
+        Ok(Self {
+            file,
+            header,
+            cards,
+        })
+    }
+
+    /// What finds its entries by their words, unless it was written before sets had that.
+    pub fn cards(&self) -> Option<Cards<'_>> {
+        Some(Cards {
+            file: &self.file,
+            directory: self.cards.as_deref()?,
+        })
     }
 
     /// Whether it has format 1, which knows of no attribute but `Obsolete`, and in which
@@ -146,6 +214,36 @@ impl ApiSet {
             Some(tables) => self.heads_under(&tables.deriving, &format!("{type_id}\0")),
             None => Ok(Vec::new()),
         }
+    }
+
+    /// Every namespace, type and member, in no useful order.
+    pub fn list(&self) -> Result<Vec<Listed>> {
+        let spans: Vec<Span> = self.header.paths.under(&self.file, "")?;
+        let bytes = self.file.gather(&spans)?;
+        let mut listed = Vec::with_capacity(spans.len());
+        for piece in file::pieces(&bytes, &spans) {
+            let ((head, span), rest) = file::decode_start::<(Head, Span)>(piece)?;
+            let is_marked = head.id.ends_with('>');
+            if !is_marked {
+                listed.push(Listed {
+                    id: head.id,
+                    kind: head.kind,
+                    span,
+                    digest: rest.first_chunk().copied(),
+                });
+            }
+        }
+        Ok(listed)
+    }
+
+    /// The IDs in every assembly's list that has one of the marks of [`super::lists`].
+    pub fn marked(&self, mark: &str) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for (_, span) in self.ending_in(&[mark.to_owned()])? {
+            let members = self.entry(span)?.members;
+            ids.extend(members.into_iter().map(|member| member.name));
+        }
+        Ok(ids)
     }
 
     fn heads_under(&self, table: &Table, prefix: &str) -> Result<Vec<(Head, Span)>> {

@@ -1,0 +1,203 @@
+//! Makes a set from a library's whole manual, at the commit that its package was built from.
+//!
+//! ```text
+//! <repository url="https://github.com/App-vNext/Polly" commit="173d6d1…"/>   ->   docs/**/*.md
+//! ```
+//!
+//! Anyone may have written a package's manifest, so only a whole hash at a plain HTTPS address is followed.
+
+use super::names::set_name;
+use super::observer::{Observer, Task};
+use super::package_pages::{Nuspec, Repository};
+use super::store::{Built, Store};
+use super::{git, pages};
+use anyhow::{Context, Result, bail, ensure};
+use index::format::manifest::Package;
+use indexer::has_extension;
+use std::path::Path;
+use url::{Host, Url};
+use walkdir::WalkDir;
+
+/// Where manuals are kept, with the generators' inner folders before the folders that hold them.
+const FOLDERS: [&str; 9] = [
+    "docs/docs",
+    "docs/content",
+    "docs/src/content/docs",
+    "website/docs",
+    "docs",
+    "doc",
+    "documentation",
+    "docfx",
+    "wiki",
+];
+const LOCAL_DOMAINS: [&str; 4] = ["localhost", "local", "internal", "arpa"];
+const PAGE_EXTENSIONS: [&str; 2] = ["md", "markdown"];
+/// The lengths of a commit's hash, by SHA-1 and by SHA-256.
+const HASH_LENGTHS: [usize; 2] = [40, 64];
+
+/// The repository at this address has no pages in any of the usual folders.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has no usual folder of Markdown; name one with `index add nuget:ID --content`")]
+pub struct NoManual(String);
+
+/// A manual that a package points to.
+pub struct Manual {
+    /// The name of its set.
+    pub name: String,
+    /// The repository's HTTPS address.
+    pub url: String,
+    /// The hash of the commit.
+    pub commit: String,
+    package: Package,
+    is_public: bool,
+}
+
+impl Manual {
+    /// Fails if the manifest names no repository and commit that may be followed. `is_public` says that the
+    /// package came from nuget.org.
+    pub fn of(nuspec: &Nuspec, is_public: bool) -> Result<Self> {
+        let url = checked(&nuspec.repository, is_public).with_context(|| {
+            let Nuspec { id, version, .. } = nuspec;
+            format!("the manual of {id} {version} cannot be found")
+        })?;
+        Ok(Self {
+            name: set_name(&nuspec.id)?,
+            url: url.into(),
+            commit: nuspec.repository.commit.to_lowercase(),
+            package: Package {
+                id: nuspec.id.clone(),
+                version: nuspec.version.clone(),
+                ..Package::default()
+            },
+            is_public,
+        })
+    }
+
+    /// Gets the commit and indexes its pages: those in `content`, or else in the usual folder.
+    pub fn build(
+        &self,
+        store: &Store,
+        content: Option<&str>,
+        published_at: Option<&str>,
+        observer: &dyn Observer,
+    ) -> Result<Built> {
+        std::fs::create_dir_all(store.folder())?;
+        // A commit never changes, so its checkout is not worth keeping.
+        let checkout = tempfile::tempdir_in(store.folder())?;
+        let root = checkout.path();
+        let progress = observer.begin(Task::Fetching(&self.name));
+        git::check_out_over_https(root, &self.url, &self.commit, self.is_public)?;
+        drop(progress);
+
+        let content = content.map(String::from).or_else(|| manual_folder(root));
+        let content = content.ok_or_else(|| NoManual(self.url.clone()))?;
+        let mut built = pages::build(root, self.name.clone(), &content, published_at, observer)?;
+        built.stored.set.private = !self.is_public;
+        built.stored.set.package = Some(self.package.clone());
+        built.stored.source.clone_from(&self.url);
+        built.stored.revision.clone_from(&self.commit);
+        Ok(built)
+    }
+}
+
+fn checked(repository: &Repository, is_public: bool) -> Result<Url> {
+    ensure!(!repository.url.is_empty(), "it names no repository");
+    let url = Url::parse(&repository.url).ok();
+    let Some(mut url) = url.filter(|url| url.scheme() == "https") else {
+        bail!("its repository is not at an https:// address");
+    };
+    // Azure DevOps puts the organisation's name here. A credential is git's to find.
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+    ensure!(
+        !is_public || is_on_the_internet(&url),
+        "its repository, {url}, is not at a public address"
+    );
+    let commit = &repository.commit;
+    let is_hex = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure!(
+        is_hex && HASH_LENGTHS.contains(&commit.len()),
+        "it names no commit of {url}; clone that, and give its folder to `index add`"
+    );
+    Ok(url)
+}
+
+/// A stranger's package has no business with this machine or its network. Only the name is judged.
+fn is_on_the_internet(url: &Url) -> bool {
+    let Some(Host::Domain(name)) = url.host() else {
+        return false;
+    };
+    let last_label = name.trim_end_matches('.').rsplit_once('.');
+    url.port().is_none() && last_label.is_some_and(|(_, label)| !LOCAL_DOMAINS.contains(&label))
+}
+
+/// The first of the usual folders that has pages, as the repository spells it.
+fn manual_folder(root: &Path) -> Option<String> {
+    let has_pages = |folder: &String| {
+        let mut entries = WalkDir::new(root.join(folder)).into_iter().flatten();
+        entries.any(|entry| has_extension(entry.path(), &PAGE_EXTENSIONS))
+    };
+    let mut present = FOLDERS.iter().filter_map(|folder| spelling(root, folder));
+    present.find(has_pages)
+}
+
+fn spelling(root: &Path, folder: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for wanted in folder.split('/') {
+        let entries = root.join(parts.join("/")).read_dir().ok()?.flatten();
+        let mut names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+        parts.push(names.find(|name| name.eq_ignore_ascii_case(wanted))?);
+    }
+    Some(parts.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_hash_at_an_https_address_is_followed() {
+        let hash = "a".repeat(40);
+        let hash = hash.as_str();
+        for (url, commit, is_public, is_followed) in [
+            ("https://a.example/b.git", hash, true, true),
+            ("https://builds:8443/b", hash, false, true),
+            ("https://builds/b", hash, true, false),
+            ("https://a.example:8443/b", hash, true, false),
+            ("https://192.0.2.1/b", hash, true, false),
+            ("https://a.localhost./b", hash, true, false),
+            ("http://a.example/b", hash, false, false),
+            ("git@a.example:b", hash, false, false),
+            ("file:///b", hash, false, false),
+            ("", hash, false, false),
+            ("https://a.example/b", "main", true, false),
+            ("https://a.example/b", "", true, false),
+        ] {
+            let repository = Repository {
+                url: url.into(),
+                commit: commit.into(),
+            };
+            let outcome = checked(&repository, is_public);
+            assert_eq!(outcome.is_ok(), is_followed, "{url} {commit}");
+        }
+    }
+
+    #[test]
+    fn a_generators_own_folder_comes_before_the_one_around_it() {
+        for (files, expected) in [
+            ("README.md docs/a.md", Some("docs")),
+            ("docs/README.md docs/docs/a.md", Some("docs/docs")),
+            ("docs/content/logo.txt docs/a.md", Some("docs")),
+            ("Documentation/b/a.md", Some("Documentation")),
+            ("README.md", None),
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            for file in files.split(' ') {
+                let path = root.path().join(file);
+                std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+                std::fs::write(path, "").unwrap();
+            }
+            assert_eq!(manual_folder(root.path()).as_deref(), expected, "{files}");
+        }
+    }
+}
