@@ -7,6 +7,12 @@
 //! parts           http, client
 //! stem    use     httpclient, http, client   in   c#
 //! ```
+//!
+//! Russian has a stemmer too. Text with no spaces between its words is cut into [`grams`].
+
+mod unspaced;
+
+pub use unspaced::{Gram, grams, is_unspaced};
 
 use rust_stemmers::{Algorithm, Stemmer};
 use std::ops::Range;
@@ -16,32 +22,62 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 const MAX_WORD: usize = 64;
 /// A word is split only within this many bytes of its start.
 const MAX_BREAK: usize = 48;
-/// Where Unicode's Chinese and Japanese characters start.
-const FIRST_WIDE: char = '\u{2e80}';
 const DOTNET: &str = ".net";
 
-/// Lower case, without accents.
+/// Lower case, without accents, and with letters of the usual width.
 pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let lower = text.to_lowercase();
+    let mut lower = text.to_lowercase();
+    if lower.contains(is_of_other_width) {
+        lower = lower.nfkd().collect();
+    }
     let unaccented = lower.nfd().filter(|c| !is_combining_mark(*c));
     unaccented.nfc().collect()
 }
 
+/// Japanese text may have full-width Latin letters, and half-width kana.
+fn is_of_other_width(c: char) -> bool {
+    matches!(c, '\u{ff10}'..='\u{ffdc}') && c.is_alphanumeric()
+}
+
 /// The words of a text, in their own case. `C#`, `F#`, `C++` and `.NET` keep their marks.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut at = 0;
+    runs(text).filter(|word| word.len() <= MAX_WORD)
+}
+
+/// What a text is indexed by: its [`words`], with the [`grams`] of whatever has no spaces.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let mut runs = runs(text);
+    let mut grams_left = Vec::<Gram>::new().into_iter();
     std::iter::from_fn(move || {
         loop {
-            let run = next_run(text, at)?;
-            let word = with_marks(text, run);
-            at = word.end;
-            if word.len() <= MAX_WORD {
-                return Some(&text[word]);
+            let token = match grams_left.next() {
+                Some(gram) => gram.text,
+                None => {
+                    let run = runs.next()?;
+                    if run.starts_with(is_unspaced) {
+                        grams_left = grams(run).into_iter();
+                        continue;
+                    }
+                    run
+                }
+            };
+            if token.len() <= MAX_WORD {
+                return Some(token);
             }
         }
+    })
+}
+
+/// As [`words`], but of any length. In Chinese or Japanese, a run is a whole clause.
+pub fn runs(text: &str) -> impl Iterator<Item = &str> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let run = with_marks(text, next_run(text, at)?);
+        at = run.end;
+        Some(&text[run])
     })
 }
 
@@ -51,10 +87,14 @@ fn next_run(text: &str, from: usize) -> Option<Range<usize>> {
     let start = from + text[from..].find(char::is_alphanumeric)?;
     let rest = &text[start..];
     // Chinese and Japanese put no space before or after a name such as `CS0246`.
-    let is_wide = |c: char| c >= FIRST_WIDE;
-    let starts_wide = rest.starts_with(is_wide);
-    let is_in_word = |c: char| c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
-    let ends_run = |c: char| is_wide(c) != starts_wide || !is_in_word(c);
+    let starts_unspaced = rest.starts_with(is_unspaced);
+    let ends_run = |c: char| {
+        if c.is_ascii() {
+            return starts_unspaced || !c.is_ascii_alphanumeric();
+        }
+        let is_like_start = c.is_alphanumeric() && is_unspaced(c) == starts_unspaced;
+        !is_like_start && !is_combining_mark(c)
+    };
     let len = rest.find(ends_run).unwrap_or(rest.len());
     Some(start..start + len)
 }
@@ -86,7 +126,8 @@ fn starts_with_dotnet(text: &str) -> bool {
 /// True of the text before `NET` in `on .NET`, and false of that before `Net` in `System.Net`.
 fn ends_with_leading_dot(text: &str) -> bool {
     let before_dot = text.strip_suffix('.');
-    before_dot.is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+    let is_in_name = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    before_dot.is_some_and(|before| !before.ends_with(is_in_name))
 }
 
 /// A bit for each byte at which a camel-case word starts a new part: `IAsyncEnumerable` at 1 and 6.
@@ -142,8 +183,19 @@ pub fn stem(word: &str) -> String {
         _ if word.bytes().all(|b| b.is_ascii_lowercase()) => {
             Stemmer::create(Algorithm::English).stem(word).into_owned()
         }
+        _ if word.chars().all(|c| matches!(c, 'а'..='я')) => russian_stem(word),
         _ => word.into(),
     }
+}
+
+/// Folding turns `й` into `и`. The stemmer needs it back where it ends a word, which is after a vowel.
+fn russian_stem(word: &str) -> String {
+    const VOWELS: [char; 9] = ['а', 'е', 'и', 'о', 'у', 'ы', 'э', 'ю', 'я'];
+    let restored = match word.strip_suffix('и') {
+        Some(start) if start.ends_with(VOWELS) => format!("{start}й"),
+        _ => word.to_owned(),
+    };
+    fold(&Stemmer::create(Algorithm::Russian).stem(&restored))
 }
 
 /// The stem of a folded Spanish word.
@@ -166,6 +218,12 @@ pub fn is_stop_word(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    fn terms(text: &str) -> Vec<String> {
+        tokens(text).map(|token| stem(&fold(token))).collect()
+    }
 
     #[test]
     fn language_names_keep_their_marks() {
@@ -196,6 +254,41 @@ mod tests {
     fn a_name_is_split_from_the_wide_text_around_it() {
         let found: Vec<_> = words("错误CS0246是").collect();
         assert_eq!(found, ["错误", "CS0246", "是"]);
+    }
+
+    #[test]
+    fn only_unspaced_text_is_cut_into_grams() {
+        let found: Vec<_> = tokens("使用.NET的API。").collect();
+        assert_eq!(found, ["使", "使用", "用", ".NET", "的", "API"]);
+    }
+
+    #[test]
+    fn forms_of_one_word_have_the_same_terms() {
+        let cases = [
+            ("сертификат", "Сертификатами"),
+            ("подключение", "подключений"),
+            ("настройка", "настройки"),
+            ("новый", "новая"),
+            ("ｃａｃｈｅｓ", "cache"),
+            ("ﾃﾞｰﾀ", "データ"),
+            ("テ\u{3099}ータ", "データ"),
+            ("\u{110f}\u{1175}\u{1100}\u{1161}", "키가"),
+        ];
+        for (one, other) in cases {
+            assert_eq!(terms(one), terms(other), "{one}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_word_has_its_terms_in_any_clause(before in "[一-龥あ-んa-z ]{0,40}", word in "[一-龥]{1,4}", after in "\\PC{0,40}") {
+            let in_clause = terms(&format!("{before}{word}あ{after}"));
+            for term in terms(&word) {
+                prop_assert!(in_clause.contains(&term));
+            }
+        }
     }
 
     #[test]

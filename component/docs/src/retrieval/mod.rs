@@ -2,9 +2,10 @@
 //!
 //! ```text
 //! request   check the arguments, and cut down what was pasted
+//! native    if the query is not in English, find the pages in its own language
 //! query     translate, respell, look up synonyms, and run the sentence model
 //! rank      order the pages of the library and the guide
-//! gather    add Learn's hits unless the library suffices
+//! gather    add the hits of Learn and aspire.dev, unless the library suffices
 //! rank      order them all together, if any were added
 //! passages  read the best, and score their passages
 //! ```
@@ -16,6 +17,7 @@ pub mod apis;
 mod features;
 pub mod found;
 mod gather;
+pub mod native;
 pub mod passages;
 pub mod pins;
 mod query;
@@ -36,15 +38,24 @@ use index::format::file;
 use index::format::manifest::Kind;
 use mcp::tool::Failure;
 use meaning::Meaning;
+use native::Standing;
 use query::upgrade::Upgrade;
 use query::{Query, language};
 use rank::{Ranking, Wanted};
 use request::Request;
 use scoped::ScopedSource;
 
-/// Finds and ranks the pages that answer a request. If it is off topic, only Learn's hits stay, since Learn
-/// may have matched them on text that we were not shown.
+/// Finds and ranks the pages that answer a request: those in its own language if they lead, or else the usual ones.
 pub fn find<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, Failure> {
+    match native::find(call, &request).map_err(unreadable)? {
+        Some(native) if native.standing != Standing::Following => Ok(native.found),
+        _ => find_in_english(call, request),
+    }
+}
+
+/// The usual search. If the request is off topic, only Learn's hits stay, since Learn may have matched them on text
+/// that we were not shown.
+pub fn find_in_english<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, Failure> {
     let mut found = rank_all(call, request)?;
     // To name a scope or a language is to say what the query is about.
     let names_language = found
@@ -78,9 +89,9 @@ pub fn rank_all<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, 
     let answer = judge(call, &request, &ranking, upgrade.as_ref());
     let mut learn_deadline = None;
     if let Some((hits, deadline)) =
-        gather::learn(call, &request, answer, upgrade.as_ref(), &mut notes)
+        gather::live(call, &request, &query, answer, upgrade.as_ref(), &mut notes)
     {
-        sources.push(hits);
+        sources.extend(hits);
         learn_deadline = Some(deadline);
         ranking = rank::rank(&query, &sources, &wanted).map_err(unreadable)?;
     }
@@ -107,7 +118,9 @@ fn understand(call: &Call, request: &Request, sources: &[ScopedSource]) -> Query
             sets.push(pages);
         }
     }
-    query::understand(&request.essence.text, &Vocabulary(sets))
+    let private = sources.iter().filter(|source| source.is_private());
+    let team = Vocabulary(private.map(|source| source.pages()).collect());
+    query::understand(&request.essence.text, &Vocabulary(sets), &team)
 }
 
 /// The model knows only English that is spelt right. It would also read case, accents and spacing, which

@@ -11,6 +11,7 @@ use mcp::tool::Failure;
 const DEFAULT_TOP: u32 = 5;
 
 /// What to search for, once it is known to be valid.
+#[derive(Clone)]
 pub struct Request<'a> {
     /// The query, trimmed.
     pub typed: &'a str,

@@ -69,7 +69,7 @@ pub(super) struct TermCounter {
 impl TermCounter {
     /// Counts each word of a text in each of these fields of the current page.
     pub fn count(&mut self, text: &str, fields: &[Field]) {
-        for word in text::words(text) {
+        for word in text::tokens(text) {
             let number = self.spelling_number(word);
             let spelling = &mut self.spellings[number];
             let is_new_to_page = spelling.last_page != Some(self.page);

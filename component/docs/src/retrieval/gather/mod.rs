@@ -1,4 +1,4 @@
-//! Decides which of the library, Learn and the guide answer a request.
+//! Decides which of the library, Learn, aspire.dev and the guide answer a request.
 //!
 //! ```text
 //! the library's answer    fresh sets cover the scope    Learn
@@ -7,8 +7,10 @@
 //! weak                    either                        gets the full wait
 //! ```
 
+mod aspire;
 mod wording;
 
+use super::query::Query;
 use super::query::upgrade::Upgrade;
 use super::request::Request;
 use super::scoped::ScopedSource;
@@ -76,9 +78,28 @@ fn stored<'a>(call: &Call<'a>, kind: Kind, scope: &Scope) -> Vec<ScopedSource<'a
         .collect()
 }
 
+/// The hits of each site that was asked, if any gave some, and the time by which their pages must have come.
+pub fn live<'a>(
+    call: &Call,
+    request: &Request,
+    query: &Query,
+    answer: LocalAnswer,
+    upgrade: Option<&Upgrade>,
+    notes: &mut Vec<Note>,
+) -> Option<(Vec<ScopedSource<'a>>, Deadline)> {
+    let of_aspire = aspire::hits(call, &request.scope, query, answer, notes);
+    match learn(call, request, answer, upgrade, notes) {
+        Some((of_learn, deadline)) => {
+            let all = of_aspire.into_iter().chain([of_learn]);
+            Some((all.collect(), deadline))
+        }
+        None => Some((vec![of_aspire?], call.learn.deadline(PAGES_WAIT))),
+    }
+}
+
 /// Learn's hits, if it may be asked and is needed, and the time by which their pages must have come.
 /// A failure is a note, since a search always falls back.
-pub fn learn<'a>(
+fn learn<'a>(
     call: &Call,
     request: &Request,
     answer: LocalAnswer,

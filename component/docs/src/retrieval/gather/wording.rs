@@ -37,7 +37,7 @@ pub fn for_learn(call: &Call, request: &Request, upgrade: Option<&Upgrade>) -> O
     }
     let sendable = public_words.join(" ");
     // It is understood afresh, so that no correction can come from a private set.
-    let query = query::understand(&sendable, &public_vocabulary(call));
+    let query = query::understand(&sendable, &public_vocabulary(call), &Vocabulary(Vec::new()));
     let mut words = wording(&sendable, &query, request.locale == ENGLISH);
     if let Some(upgrade) = upgrade {
         words += " breaking changes migrate";

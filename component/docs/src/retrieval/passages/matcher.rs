@@ -31,7 +31,7 @@ impl<'t> Stemmer<'t> {
     /// The numbers of a text's stems, in order, without stop words.
     pub fn stems(&mut self, text: &'t str) -> Vec<u32> {
         let mut stems = Vec::with_capacity(text.len() / 6);
-        for word in text::words(text) {
+        for word in text::tokens(text) {
             let place = match self.words.get(word) {
                 Some(place) => place.clone(),
                 None => self.add_word(word),

@@ -9,6 +9,7 @@
 
 pub mod intent;
 pub mod language;
+pub mod native;
 pub mod paste;
 pub mod phrases;
 mod spanish;
@@ -42,15 +43,16 @@ const SYNTAX_NOUNS: [&str; 7] = [
     "expression",
 ];
 
-/// Reads a query with the help of what the sets being searched know of words.
-pub fn understand(typed: &str, vocabulary: &Vocabulary) -> Query {
+/// Reads a query with the help of what the sets being searched know of words. `team` has the words of the
+/// private ones among them.
+pub fn understand(typed: &str, vocabulary: &Vocabulary, team: &Vocabulary) -> Query {
     let words = text::words(typed);
     let words: Vec<_> = words.take(MAX_WORDS).map(text::fold).collect();
     let was_spanish = spanish::is_spanish(&words, vocabulary);
 
     let mut builder = Builder {
         vocabulary,
-        speller: Speller::new(&words, was_spanish, vocabulary),
+        speller: Speller::new(&words, was_spanish, vocabulary, team),
         query: Query {
             was_spanish,
             quotes_a_type: quotes_a_type(typed),
@@ -99,6 +101,10 @@ impl Builder<'_> {
 
     /// Adds a word that may be misspelt.
     fn add_typed_word(&mut self, word: &str, breaks: u64) {
+        if !word.is_ascii() {
+            self.add_word_of_other_script(word);
+            return;
+        }
         let term = text::stem(word);
         let parts = text::parts(word, breaks);
         if parts.is_empty()
@@ -116,6 +122,17 @@ impl Builder<'_> {
         self.query.names_api |= parts.len() > 1;
         self.add_term(term, WORD_WEIGHT, &[]);
         self.add_parts(parts);
+        self.query.words.push(word.into());
+    }
+
+    /// However many terms it has, together they count as one word, since English pages have none of them.
+    fn add_word_of_other_script(&mut self, word: &str) {
+        let terms = native::terms_of_run(word);
+        let total_weight: f32 = terms.iter().map(|term| term.weight).sum();
+        for term in terms {
+            let weight = WORD_WEIGHT * term.weight / total_weight;
+            self.add_term(term.text, weight, &term.alternatives);
+        }
         self.query.words.push(word.into());
     }
 
@@ -195,7 +212,7 @@ mod tests {
     use super::*;
 
     fn without_library(typed: &str) -> Query {
-        understand(typed, &Vocabulary(Vec::new()))
+        understand(typed, &Vocabulary(Vec::new()), &Vocabulary(Vec::new()))
     }
 
     #[test]

@@ -20,6 +20,7 @@ const MAX_FAULTS: usize = 2;
 const MAX_LINE: usize = 4000;
 
 /// The part of a query that is searched for.
+#[derive(Clone)]
 pub struct Essence {
     /// Where it is in what was typed, in order.
     pub ranges: Vec<Range<usize>>,

@@ -30,6 +30,8 @@ const SPLIT_COST: f32 = 3.0;
 /// Corrects the words of one query.
 pub struct Speller<'a> {
     vocabulary: &'a Vocabulary<'a>,
+    /// The words of the team's own pages.
+    team: &'a Vocabulary<'a>,
     is_spanish: bool,
     tries_left: usize,
 }
@@ -44,11 +46,17 @@ pub struct Correction {
 
 impl<'a> Speller<'a> {
     /// `words` are the whole query's, folded.
-    pub fn new(words: &[String], is_spanish: bool, vocabulary: &'a Vocabulary<'a>) -> Self {
+    pub fn new(
+        words: &[String],
+        is_spanish: bool,
+        vocabulary: &'a Vocabulary<'a>,
+        team: &'a Vocabulary<'a>,
+    ) -> Self {
         // A build line is printed, not typed, so its odd words are names or another language.
         let is_printed = words.iter().any(|word| is_diagnostic_code(word));
         Self {
             vocabulary,
+            team,
             is_spanish,
             tries_left: if is_printed { 0 } else { MAX_TRIES },
         }
@@ -65,7 +73,8 @@ impl<'a> Speller<'a> {
             return None;
         }
         let frequency = self.vocabulary.term_frequency(term);
-        if frequency >= TRUSTED_FREQUENCY {
+        // Beside Microsoft's thousands of pages, every word of the team's own language is rare.
+        if frequency >= TRUSTED_FREQUENCY || (!self.is_spanish && self.team.frequency(word) > 0.0) {
             return None;
         }
         self.tries_left -= 1;

@@ -1,13 +1,15 @@
 //! Talks to Microsoft Learn and aspire.dev.
 //!
-//! [`Learn`] offers three services: pages, search and the API browser. All go through one HTTP client,
+//! [`Learn`] offers pages, a search of each site, and the API browser. All go through one HTTP client,
 //! which follows redirects, retries, and keeps to the two sites.
 
 mod api_browser;
+mod aspire;
 mod client;
 mod error;
 mod fallback;
 mod json_api;
+mod listing;
 mod markdown_page;
 mod page;
 mod provenance;
@@ -104,6 +106,16 @@ impl Learn {
     ) -> Result<Hits, Error> {
         let deadline = self.client.deadline(wait);
         Search::new(&self.client, words, scope, locale, deadline).run(top, &self.refuses_or)
+    }
+
+    /// Finds the pages of aspire.dev that have some of these terms. The terms are not sent.
+    pub fn search_aspire(
+        &self,
+        terms: &[&String],
+        scope: &Scope,
+        wait: Duration,
+    ) -> Result<Hits, Error> {
+        aspire::search(&self.client, terms, scope, self.client.deadline(wait))
     }
 
     /// The APIs whose names are like this one.

@@ -98,6 +98,15 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// Keeps pages that were chosen on this machine, best first. They must be in scope.
+    pub fn add_pages(&mut self, pages: impl Iterator<Item = Page>, provenance: Provenance) {
+        self.provenance = Some(provenance);
+        for (best_place, page) in pages.enumerate() {
+            let entry = self.pages.entry(urls::key(&page.url));
+            entry.or_insert(PlacedPage { best_place, page });
+        }
+    }
+
     fn url_in_scope(&self, result: &Value) -> Option<String> {
         let url = address(result["url"].as_str()?)?;
         let is_in_scope = urls::is_public(url.as_str()) && self.scope.contains(url.as_str());

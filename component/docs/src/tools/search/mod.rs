@@ -1,6 +1,7 @@
 //! `search_dotnet_docs`: gives the passages that answer, grouped by page.
 
 mod apis;
+mod languages;
 mod quote;
 mod reply;
 
@@ -11,6 +12,7 @@ use crate::call::Call;
 use crate::failure::unreadable;
 use crate::note::Note;
 use crate::retrieval::found::Found;
+use crate::retrieval::native::{self, Native, Standing};
 use crate::retrieval::passages::{self, ReadPage, rivals, versions};
 use crate::retrieval::rank::Candidate;
 use crate::retrieval::request::Request;
@@ -46,7 +48,7 @@ pub fn run(call: &Call, arguments: &SearchArguments) -> Result<Results, Failure>
 }
 
 /// With no set of APIs to search, Learn's reference pages stand in.
-fn search_apis(call: &Call, request: Request, size: usize) -> Result<Results, Failure> {
+fn search_apis<'a>(call: &Call<'a>, request: Request<'a>, size: usize) -> Result<Results, Failure> {
     let search = ApiSearch::new(call);
     if search.is_possible() {
         return apis::only(call, &search, &request, size).map_err(unreadable);
@@ -54,16 +56,49 @@ fn search_apis(call: &Call, request: Request, size: usize) -> Result<Results, Fa
     search_pages(call, request, apis::gaps(call, &search), size)
 }
 
-fn search_pages(
-    call: &Call,
-    request: Request,
+fn search_pages<'a>(
+    call: &Call<'a>,
+    request: Request<'a>,
     notes: Vec<Note>,
     size: usize,
 ) -> Result<Results, Failure> {
-    let mut found = retrieval::find(call, request)?;
+    let (mut found, pages) = match native::find(call, &request).map_err(unreadable)? {
+        Some(native) => in_both_languages(call, native, request)?,
+        None => in_english(call, request)?,
+    };
     found.notes.extend(notes);
-    let pages = best_pages(call, &mut found).map_err(unreadable)?;
     Ok(reply(call, &found, pages, size))
+}
+
+/// A search, and the pages of its reply.
+type Searched<'a> = (Found<'a>, Vec<Quotable>);
+
+fn in_english<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Searched<'a>, Failure> {
+    let mut found = retrieval::find_in_english(call, request)?;
+    let pages = best_pages(call, &mut found).map_err(unreadable)?;
+    Ok((found, pages))
+}
+
+/// The pages in the query's own language, with those of the usual search if that can make anything of it.
+fn in_both_languages<'a>(
+    call: &Call<'a>,
+    mut native: Native<'a>,
+    request: Request<'a>,
+) -> Result<Searched<'a>, Failure> {
+    let own_pages = best_pages(call, &mut native.found).map_err(unreadable)?;
+    if native.standing == Standing::Alone {
+        return Ok((native.found, own_pages));
+    }
+    let top = request.top;
+    let (mut found, pages) = in_english(call, request)?;
+    if native.standing == Standing::Following && !pages.is_empty() {
+        return Ok((found, languages::join(pages, own_pages, top)));
+    }
+    // The leading pages were found by the words as typed.
+    found
+        .notes
+        .retain(|note| !matches!(note, Note::SearchedFor(_)));
+    Ok((found, languages::join(own_pages, pages, top)))
 }
 
 /// The arguments that a search for samples has too, checked.
