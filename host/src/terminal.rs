@@ -24,15 +24,30 @@ const CODE: Style = AnsiColor::Cyan.on_default();
 /// A line of Markdown that starts with one of these says where the text is from, and is dimmed.
 const DIMMED_STARTS: [&str; 5] = ["URL: ", "Source: ", "Version: ", "http", "docs://"];
 const SPINNER_TICK: Duration = Duration::from_millis(100);
+/// The fonts of Windows' older console lack the default's Braille signs. The last is shown at the end.
+const SPINNER_FRAMES: &str = r"|/-\ ";
 const SECONDS_A_DAY: i64 = 86_400;
+/// The one code for a closed pipe that the standard library does not count as `BrokenPipe`.
+const WINDOWS_PIPE_NOT_CONNECTED: i32 = 233;
 
 /// Prints a line on stdout. A closed pipe is no error: its reader has what it wanted, and the command still
 /// has to finish its work.
 pub fn print(line: Arguments) -> io::Result<()> {
     match writeln!(anstream::stdout(), "{line}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if is_closed_pipe(&error, cfg!(windows)) => Ok(()),
         written => written,
     }
+}
+
+fn is_closed_pipe(error: &io::Error, is_windows: bool) -> bool {
+    let is_disconnected = is_windows && error.raw_os_error() == Some(WINDOWS_PIPE_NOT_CONNECTED);
+    is_disconnected || error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Prints a line on stderr. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn note(line: Arguments) {
+    // There is nowhere else to report that stderr is closed.
+    let _ = writeln!(anstream::stderr(), "{line}");
 }
 
 /// Reports on stderr why the program is ending.
@@ -46,8 +61,7 @@ pub fn warn(message: Arguments) {
 }
 
 fn print_labelled(label: &str, style: Style, message: Arguments) {
-    // There is nowhere else to report that stderr is closed.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+    note(format_args!("{style}{label}:{style:#} {message}"));
 }
 
 /// Prints Markdown as it is for a pipe. For a terminal it is coloured, and links are only their text.
@@ -123,6 +137,7 @@ fn wrap(line: &str, width: usize) -> String {
 pub fn progress(label: &str) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {msg} {counter} {elapsed}")
         .expect("the template is valid")
+        .tick_chars(SPINNER_FRAMES)
         .with_key("counter", write_counter);
     let bar = ProgressBar::new_spinner()
         .with_style(style)
@@ -187,6 +202,15 @@ mod tests {
         for (line, expected) in cases {
             assert_eq!(style_spans(line, DIM), expected);
         }
+    }
+
+    #[test]
+    fn only_a_closed_pipe_is_passed_over() {
+        let disconnected = io::Error::from_raw_os_error(WINDOWS_PIPE_NOT_CONNECTED);
+        assert!(is_closed_pipe(&disconnected, true));
+        assert!(!is_closed_pipe(&disconnected, false));
+        assert!(is_closed_pipe(&io::ErrorKind::BrokenPipe.into(), false));
+        assert!(!is_closed_pipe(&io::ErrorKind::StorageFull.into(), true));
     }
 
     #[test]

@@ -28,6 +28,8 @@ pub fn connection_builder() -> Builder {
     let mut builder = Builder::new();
     builder
         .timer(TokioTimer::new())
+        // A client that has finished sending may still be reading.
+        .half_close(true)
         .header_read_timeout(IDLE_LIMIT)
         .max_buf_size(MAX_HEADER_BYTES)
         .max_header_size(MAX_HEADER_BYTES);

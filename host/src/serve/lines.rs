@@ -11,12 +11,15 @@ use mcp::MAX_MESSAGE;
 use std::io::{self, BufRead, Read, StdinLock, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, Semaphore};
 
 const READING_THREADS: usize = 2;
 /// The largest message, and `\r\n`.
 const MAX_LINE: u64 = MAX_MESSAGE as u64 + 2;
+/// How long calls have to end, and the client to read their replies, after a signal.
+const STOP_GRACE: Duration = Duration::from_secs(5);
 
 /// Answers lines side by side until stdin ends or a signal comes, and then finishes those under way. At most
 /// `capacity` are in hand at once. An empty answer is not sent.
@@ -27,7 +30,7 @@ pub async fn serve<F>(
 where
     F: Future<Output = Vec<u8>> + Send + 'static,
 {
-    let stop = stop_signal()?;
+    let stop = stop_signal(STOP_GRACE)?;
     let reader = Arc::new(Reader {
         answer,
         capacity,

@@ -2,6 +2,7 @@
 
 use super::http1::{self, Response};
 use crate::gate::Gate;
+use crate::terminal;
 use anyhow::Result;
 use hyper::StatusCode;
 use hyper::service::service_fn;
@@ -19,7 +20,8 @@ const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 /// Listens at `address`, and answers every request there with the gate's metrics.
 pub async fn start(address: SocketAddr, gate: Arc<Gate>) -> Result<()> {
     let socket = http1::bind(address).await?;
-    eprintln!("Metrics at http://{}/metrics", socket.local_addr()?);
+    let bound = socket.local_addr()?;
+    terminal::note(format_args!("Metrics at http://{bound}/metrics"));
     tokio::spawn(accept(socket, gate));
     Ok(())
 }

@@ -2,6 +2,7 @@
 //! that idle and slow clients cannot keep others out.
 
 use super::handler::{Handler, Waiting};
+use super::socket::Socket;
 use crate::serve::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -56,8 +57,13 @@ fn spawn(
     let _ = stream.set_nodelay(true);
     let waiting = Waiting::from_now();
     let shared = waiting.clone();
-    let service = service_fn(move |request| handler.clone().handle(request, peer, shared.clone()));
-    let connection = http1::connection_builder().serve_connection(TokioIo::new(stream), service);
+    let socket = Socket::new(stream);
+    let io = TokioIo::new(socket.clone());
+    let service = service_fn(move |request| {
+        let handler = handler.clone();
+        handler.handle(request, peer, shared.clone(), socket.clone())
+    });
+    let connection = http1::connection_builder().serve_connection(io, service);
     let task = tokio::spawn(graceful.watch(connection));
     Connection {
         task: task.abort_handle(),

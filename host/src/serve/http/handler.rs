@@ -1,5 +1,6 @@
 //! Takes one HTTP request to the component: reads its body, admits it, and runs it.
 
+use super::socket::Socket;
 use crate::gate::Unfinished;
 use crate::options::Config;
 use crate::runtime::exchange;
@@ -106,6 +107,7 @@ impl Handler {
         request: hyper::Request<Incoming>,
         peer: SocketAddr,
         waiting: Waiting,
+        socket: Socket,
     ) -> Result<Response, Infallible> {
         let (head, body) = request.into_parts();
         let peer = self.client_address(&head.headers, peer);
@@ -149,7 +151,12 @@ impl Handler {
             let joined = tokio::spawn(call).await;
             joined.unwrap_or_else(|_| http1::json(StatusCode::INTERNAL_SERVER_ERROR, Vec::new()))
         } else {
-            call.await
+            tokio::select! {
+                biased;
+                response = call => response,
+                // No one is there to read this.
+                () = socket.abandoned() => http1::json(StatusCode::BAD_REQUEST, Vec::new()),
+            }
         };
         waiting.restart();
         Ok(response)

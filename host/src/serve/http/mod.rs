@@ -3,11 +3,13 @@
 
 mod connections;
 mod handler;
+mod socket;
 
 use super::http1;
 use super::service::Service;
 use super::signal::stop_signal;
 use crate::options::Config;
+use crate::terminal;
 use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
 use handler::Handler;
@@ -18,6 +20,8 @@ use std::time::Duration;
 
 /// How long a slow client has to read its reply, once the server is stopping and every call has ended.
 const SLOW_CLIENT_GRACE: Duration = Duration::from_secs(2);
+/// How much longer than one call may run the server has to stop.
+const STOP_MARGIN: Duration = Duration::from_secs(10);
 
 /// Serves at `address`, which may be a bare port, until the process is asked to stop.
 pub async fn run(mut config: Config, address: &str) -> Result<()> {
@@ -30,8 +34,9 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
     // A component that refuses its settings does so now, and not on the first request.
     service.runtime.tools().await?;
     let socket = http1::bind(address).await?;
-    let stop = stop_signal()?;
-    eprintln!("Listening on http://{}/mcp", socket.local_addr()?);
+    let stop = stop_signal(service.runtime.time_limit().saturating_add(STOP_MARGIN))?;
+    let bound = socket.local_addr()?;
+    terminal::note(format_args!("Listening on http://{bound}/mcp"));
 
     let handler = Arc::new(Handler::new(&config, service.clone()));
     let open = connections::accept_until(stop, socket, &handler).await;
