@@ -10,16 +10,25 @@ use mcp::platform::MAX_REPLY;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use url::Url;
 
 /// Made on first use, since reading the system's certificates would slow every start.
 type LazyClient = OnceLock<Result<reqwest::Client, Failure>>;
 
-/// A pool of connections for each [`Route`].
+/// The clients of one [`Route`].
+#[derive(Default)]
+struct Pools {
+    with_certificates: LazyClient,
+    /// For plain HTTP, which must work on a machine that has no certificates.
+    plain: LazyClient,
+}
+
+/// Pools of connections for each [`Route`].
 pub struct Client {
     policy: Arc<Policy>,
     ca_file: Option<PathBuf>,
-    proxied: LazyClient,
-    direct: LazyClient,
+    proxied: Pools,
+    direct: Pools,
 }
 
 impl Client {
@@ -28,8 +37,8 @@ impl Client {
         Self {
             policy,
             ca_file,
-            proxied: OnceLock::new(),
-            direct: OnceLock::new(),
+            proxied: Pools::default(),
+            direct: Pools::default(),
         }
     }
 
@@ -52,7 +61,7 @@ impl Client {
         if route == Route::SystemProxy {
             web::check_proxy(request.url()).map_err(|error| Failure::Other(error.to_string()))?;
         }
-        let client = self.for_route(route)?;
+        let client = self.for_url(request.url(), route)?;
         let response = client.execute(request).await.map_err(failure)?;
         let status = response.status();
         let headers = headers_for_guest(response.headers());
@@ -65,18 +74,24 @@ impl Client {
         })
     }
 
-    fn for_route(&self, route: Route) -> Result<&reqwest::Client, Failure> {
-        let lazy = match route {
+    fn for_url(&self, url: &Url, route: Route) -> Result<&reqwest::Client, Failure> {
+        let pools = match route {
             Route::SystemProxy => &self.proxied,
             Route::Direct => &self.direct,
         };
-        let built = lazy.get_or_init(|| self.build(route));
+        let lazy = if web::proxy::needs_certificates(url, route) {
+            &pools.with_certificates
+        } else {
+            &pools.plain
+        };
+        let built = lazy.get_or_init(|| self.build(url, route));
         built.as_ref().map_err(Failure::clone)
     }
 
-    fn build(&self, route: Route) -> Result<reqwest::Client, Failure> {
+    fn build(&self, url: &Url, route: Route) -> Result<reqwest::Client, Failure> {
         let builder = web::builder(self.ca_file.as_deref(), route)
             .map_err(|error| Failure::Other(format!("{error:#}")))?;
+        let builder = web::proxy::without_needless_certificates(builder, url, route);
         let resolver = GuardedResolver(self.policy.clone());
         builder.dns_resolver(resolver).build().map_err(failure)
     }
