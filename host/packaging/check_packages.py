@@ -23,11 +23,12 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from package import COMMAND, VERSION, this_target
+from package import COMMAND, VERSION, as_zip, this_target
 
 QUERY = "dependency injection service lifetimes"
 PAGE = "# The quokka ledger\n\nStop the writer before you rotate the quokka ledger.\n"
 PAGE_QUERY, PAGE_URL = "rotate the quokka ledger", "docs://handbook/ledger"
+OLD_VERSION = "0.0.1"
 WINDOWS = sys.platform == "win32"
 EXE = ".exe" if WINDOWS else ""
 
@@ -266,13 +267,50 @@ def check_tool(release: Path, dotnet: str) -> None:
         require(search_over_stdio(user, QUERY, *command), "a search found nothing")
 
 
+def write_old_feed(release: Path, feed: Path) -> None:
+    """The release's tool, under an earlier version."""
+    feed.mkdir()
+    for name in [COMMAND, f"{COMMAND}.{this_target().rid}"]:
+        with zipfile.ZipFile(release / f"{name}.{VERSION}.nupkg") as package:
+            files = {member: package.read(member) for member in package.namelist()}
+        files[f"{name}.nuspec"] = files[f"{name}.nuspec"].replace(
+            f"<version>{VERSION}<".encode(), f"<version>{OLD_VERSION}<".encode()
+        )
+        (feed / f"{name}.{OLD_VERSION}.nupkg").write_bytes(as_zip(files))
+
+
+def check_tool_update(release: Path, dotnet: str) -> None:
+    with new_user("an entry outlives dotnet tool update") as user:
+        feed, tools = user.home / "feed", user.home / ".dotnet" / "tools"
+        write_old_feed(release, feed)
+        user.run(dotnet, "tool", "install", "--global", COMMAND, "--source", feed)
+        (shim,) = tools.glob(f"{COMMAND}*")
+        user.run(shim, "setup", "gemini")
+        user.run(
+            *(dotnet, "tool", "update", "--global", COMMAND),
+            *("--version", VERSION, "--source", str(release)),
+        )
+        versions = [path.name for path in (tools / ".store" / COMMAND).iterdir()]
+        require(versions == [VERSION], f"the store holds {versions}")
+
+        settings = json.loads((user.home / ".gemini" / "settings.json").read_bytes())
+        entry = settings["mcpServers"][COMMAND]
+        require(".store" not in json.dumps(entry), f"the entry is {entry}")
+        require(
+            search_over_stdio(user, QUERY, entry["command"], *entry["args"]),
+            "a search found nothing",
+        )
+        findings = json.loads(user.run(shim, "doctor", "--json"))["findings"]
+        states = [each["status"] for each in findings if each.get("client") == "gemini"]
+        require(states == ["ok"], f"doctor found {findings}")
+
+
 def check_bundle(release: Path) -> None:
     with new_user("the MCPB bundle, run as its manifest says") as user:
         with zipfile.ZipFile(release / f"{this_target().stem}.mcpb") as bundle:
             for member in bundle.infolist():
-                Path(bundle.extract(member, user.home)).chmod(
-                    member.external_attr >> 16 & 0o777
-                )
+                # As Claude Desktop leaves them, whatever modes the bundle has.
+                Path(bundle.extract(member, user.home)).chmod(0o600)
         config = json.loads((user.home / "manifest.json").read_bytes())["server"][
             "mcp_config"
         ]
@@ -280,11 +318,11 @@ def check_bundle(release: Path) -> None:
             name: value.replace("${user_config.offline}", "true")
             for name, value in config["env"].items()
         }
-        program = config["command"].replace("${__dirname}", str(user.home))
-        require(
-            search_over_stdio(user, QUERY, program, *config["args"]),
-            "a search found nothing",
-        )
+        command = [
+            word.replace("${__dirname}", str(user.home))
+            for word in [config["command"], *config["args"]]
+        ]
+        require(search_over_stdio(user, QUERY, *command), "a search found nothing")
 
 
 def check_notices(release: Path) -> None:
@@ -358,6 +396,7 @@ def main() -> None:
         else:
             print(f"install.ps1 under {name} ... SKIPPED, since {name} is not on PATH")
     check_tool(release, dotnet)
+    check_tool_update(release, dotnet)
     check_bundle(release)
 
 

@@ -47,6 +47,8 @@ WORKSPACE = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["workspace"]
 ]
 VERSION: str = WORKSPACE["version"]
 LICENSE: str = WORKSPACE["license"]
+# Claude Desktop unpacks a bundle without its modes, and does so again at each update.
+RUN_BIT_SCRIPT = '[ -x "$0" ] || chmod u+x "$0"; exec "$0" --stdio'
 # 1 January 2000, on every member of every archive.
 TIMESTAMP = 946_684_800
 
@@ -157,6 +159,10 @@ class Release:
     def bundle(self, target: Target, program: bytes) -> bytes:
         """One for each target, since a manifest cannot choose by processor."""
         entry = f"server/{COMMAND}{target.exe}"
+        installed = "${__dirname}/" + entry
+        start: dict[str, object] = {"command": installed, "args": ["--stdio"]}
+        if target.system != "win32":
+            start = {"command": "/bin/sh", "args": ["-c", RUN_BIT_SCRIPT, installed]}
         offline = {
             "type": "boolean",
             "title": "Offline",
@@ -176,8 +182,7 @@ class Release:
                 "type": "binary",
                 "entry_point": entry,
                 "mcp_config": {
-                    "command": "${__dirname}/" + entry,
-                    "args": ["--stdio"],
+                    **start,
                     "env": {"DOTNET_DOCS_OFFLINE": "${user_config.offline}"},
                 },
             },
