@@ -4,6 +4,7 @@
 //! This file parses the arguments, hands over to `commands` or `serve`, and chooses the exit code.
 
 mod cli;
+mod clients;
 mod commands;
 mod embedded;
 mod feed;
@@ -90,7 +91,7 @@ async fn run_command(command: Command, config: Config, config_file: Option<&Path
         Command::Ask(ask) => commands::ask::run(&config, ask).await,
         Command::Index(command) => commands::index::run(&config, command),
         Command::Setup(setup) => commands::setup::run(&config, config_file, &setup),
-        Command::Doctor => commands::doctor::run(config).await,
+        Command::Doctor { json } => commands::doctor::run(config, json).await,
         Command::Catalog(command) => commands::catalog::run(&config, command).await,
         Command::ApiKey { name, roles } => commands::api_key::run(&name, &roles),
         Command::Export { output, model } => commands::export::run(config, &output, model),

@@ -69,13 +69,17 @@ pub enum Command {
     /// Manage the library of offline documentation
     #[command(subcommand)]
     Index(Index),
-    /// Add this server to an MCP client's configuration
+    /// Add this server to an MCP client's configuration, or remove it
     #[command(
-        after_help = "Examples:\n  dotnet-docs setup vscode --workspace\n  dotnet-docs setup cursor --url https://docs.example.com/mcp"
+        after_help = "Examples:\n  dotnet-docs setup\n  dotnet-docs setup vscode --workspace\n  dotnet-docs setup cursor --url https://docs.example.com/mcp"
     )]
     Setup(Setup),
-    /// Say what is installed, which sources will answer, and what to do about each problem
-    Doctor,
+    /// Say what is installed, try each client's entry, and say what to do about each problem
+    Doctor {
+        /// Print the findings as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Make, sign and check catalogs of tools
     #[command(subcommand)]
     Catalog(Catalog),

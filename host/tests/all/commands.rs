@@ -52,6 +52,9 @@ fn each_client_gets_its_own_shape() {
         ("cursor", "mcpServers", "url"),
         ("vscode", "servers", "url"),
         ("visual-studio", "servers", "url"),
+        ("rider", "mcpServers", "url"),
+        ("rider-copilot", "servers", "url"),
+        ("copilot", "mcpServers", "url"),
         ("gemini", "mcpServers", "httpUrl"),
     ] {
         let entry = |flags: &[&str]| {
@@ -75,11 +78,8 @@ fn each_client_gets_its_own_shape() {
         );
     }
     assert_eq!(machine.home.path().read_dir().unwrap().count(), 0);
-    // Windows takes the home folder from the system, so there this would write the real one.
-    if cfg!(unix) {
-        machine.run(&["setup", "cursor"]);
-        check(&machine.read(".cursor/mcp.json"), &["--stdio"]);
-    }
+    machine.run(&["setup", "cursor"]);
+    check(&machine.read(".cursor/mcp.json"), &["--stdio"]);
 }
 
 #[test]
@@ -96,6 +96,25 @@ fn doctor_fails_only_when_something_is_broken() {
     check(
         &Machine::with_learn(&Site::new(|_| reply("503 Down", ""))).exits(1, &["doctor"]),
         &["503", "HTTPS_PROXY"],
+    );
+}
+
+#[test]
+fn plain_http_needs_no_certificates() {
+    let learn = Site::new(|_| results(&[("/dotnet/di", "Dependency injection", "")]));
+    let mut machine = Machine::with_learn(&learn);
+    machine.write("none/empty.pem", "");
+    machine.variables.extend([
+        ("SSL_CERT_FILE", "none/empty.pem".to_owned()),
+        ("SSL_CERT_DIR", "none".to_owned()),
+    ]);
+    check(&machine.run(&["doctor"]), &["it answers searches"]);
+
+    let server = machine.http(&[]);
+    let mut bridge = machine.stdio(&["--remote", &server.url]);
+    assert_eq!(
+        bridge.ask(&request(1, "ping", json!({})))["result"],
+        json!({})
     );
 }
 
@@ -286,7 +305,7 @@ fn the_option_reference_is_current() {
          precedence. Paths in the file are relative to it.\n\n```text\n{}```\n",
         help("")
     );
-    let commands = "search, fetch, api, samples, index add, index sync, index list, index remove, index pack, setup, api-key, export, completions, \
+    let commands = "search, fetch, api, samples, index add, index sync, index list, index remove, index pack, setup, doctor, api-key, export, completions, \
         catalog generate, catalog keygen, catalog sign, catalog verify, catalog publish, catalog diff, catalog enrich";
     for command in commands.split(", ") {
         let text = help(command);

@@ -6,23 +6,43 @@
 //! ```
 
 use crate::cli::{Client, Setup};
+use crate::clients::WORKSPACE_VARIABLE;
+use crate::clients::program::{self, CommandLine};
 use crate::options::{Config, Options, web_url};
+use crate::terminal;
 use anyhow::Result;
 use interface::SERVER_NAME;
 use serde_json::{Value, json};
-use std::path::Path;
-
-/// What VS Code and Cursor replace with the folder that is open.
-const WORKSPACE_VARIABLE: &str = "${workspaceFolder}";
+use std::path::{Path, PathBuf};
 
 /// The entry, as an object of strings and lists of strings.
-pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<Value> {
+pub fn build(
+    config: &Config,
+    config_file: Option<&Path>,
+    client: Client,
+    setup: &Setup,
+) -> Result<Value> {
+    let mut entry = connection(config, config_file, client, setup)?;
+    // Copilot's own file lists the tools that it may call. In a workspace it shares Claude Code's, which does not.
+    if client == Client::Copilot && !setup.workspace {
+        entry["tools"] = json!(["*"]);
+    }
+    Ok(entry)
+}
+
+/// The keys that say how to reach the server.
+fn connection(
+    config: &Config,
+    config_file: Option<&Path>,
+    client: Client,
+    setup: &Setup,
+) -> Result<Value> {
     let options = &config.options;
     let mut arguments = vec!["--stdio".to_owned()];
     if let Some(url) = &setup.url {
         let url = web_url(url)?;
-        if !needs_bridge(setup.client, options) {
-            return Ok(url_entry(setup.client, url.as_str()));
+        if !needs_bridge(client, options) {
+            return Ok(url_entry(client, url.as_str()));
         }
         arguments.push("--remote".into());
         arguments.push(url.into());
@@ -31,7 +51,7 @@ pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Resu
             arguments.extend(personal_arguments(config, config_file)?);
         }
         let names_project = !setup.workspace && options.project.is_some();
-        if !names_project && has_workspace_variable(setup) {
+        if !names_project && has_workspace_variable(client, setup) {
             arguments.push("--project".into());
             arguments.push(WORKSPACE_VARIABLE.into());
         }
@@ -39,19 +59,33 @@ pub fn build(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Resu
     arguments.extend(trust_arguments(options, setup.workspace)?);
 
     // Teammates share a workspace's file, and each has the program in another place.
-    let command = if setup.workspace {
-        SERVER_NAME.to_owned()
+    let path = if setup.workspace {
+        PathBuf::from(SERVER_NAME)
     } else {
-        let program = std::env::current_exe()?;
-        dunce::simplified(&program).display().to_string()
+        lasting_path()?
     };
-    Ok(command_entry(setup.client, &command, &arguments))
+    let line = CommandLine::starting(&path, arguments)?;
+    Ok(command_entry(client, &line.command, &line.arguments))
+}
+
+/// The path that starts this program, now and after an update.
+fn lasting_path() -> Result<PathBuf> {
+    let running = std::env::current_exe()?;
+    if let Some(shim) = program::shim_of(&running) {
+        return Ok(shim);
+    }
+    if program::is_in_package(&running) {
+        terminal::warn(format_args!(
+            "the entry names this one version, in NuGet's cache; for one that follows updates, run `dotnet tool install --global {SERVER_NAME}` and then `setup` again"
+        ));
+    }
+    Ok(running)
 }
 
 /// VS Code refuses to start a server whose variable it cannot resolve, which in the user's file it often
 /// cannot. There the server learns the workspace from its roots. Visual Studio shares VS Code's workspace file.
-fn has_workspace_variable(setup: &Setup) -> bool {
-    match setup.client {
+fn has_workspace_variable(client: Client, setup: &Setup) -> bool {
+    match client {
         Client::Cursor => true,
         Client::Vscode | Client::VisualStudio => setup.workspace,
         _ => false,
@@ -67,14 +101,18 @@ fn needs_bridge(client: Client, options: &Options) -> bool {
 fn url_entry(client: Client, url: &str) -> Value {
     match client {
         Client::Gemini => json!({ "httpUrl": url }),
-        Client::Cursor | Client::Codex => json!({ "url": url }),
+        Client::Cursor | Client::Codex | Client::Rider => json!({ "url": url }),
         _ => json!({ "type": "http", "url": url }),
     }
 }
 
 fn command_entry(client: Client, command: &str, arguments: &[String]) -> Value {
     match client {
-        Client::ClaudeCode | Client::Vscode | Client::VisualStudio => {
+        Client::ClaudeCode
+        | Client::Vscode
+        | Client::VisualStudio
+        | Client::RiderCopilot
+        | Client::Copilot => {
             json!({ "type": "stdio", "command": command, "args": arguments })
         }
         _ => json!({ "command": command, "args": arguments }),
@@ -141,13 +179,14 @@ mod tests {
 
     fn entry(config: &Config, client: Client, workspace: bool, url: Option<&str>) -> Value {
         let setup = Setup {
-            client,
+            client: Some(client),
             workspace,
             url: url.map(String::from),
             print: false,
             rule: false,
+            remove: false,
         };
-        build(config, None, &setup).unwrap()
+        build(config, None, client, &setup).unwrap()
     }
 
     #[test]

@@ -1,57 +1,138 @@
-//! `setup`: adds this server to an MCP client's configuration, and changes nothing else in it.
+//! `setup`: adds this server to an MCP client's configuration or removes it, and changes nothing else there.
 
 mod entry;
-mod location;
-mod merge;
+mod list;
 mod rule;
 
-use crate::cli::Setup;
+use crate::cli::{Client, Setup};
+use crate::clients::file;
+use crate::clients::location::{self, UserFolders};
 use crate::files::{read_text, write_atomically};
 use crate::options::Config;
 use crate::terminal;
+use crate::usage::Usage;
 use anyhow::{Context, Result};
 use interface::SERVER_NAME;
-use std::path::Path;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
 
-/// Writes or prints the client's entry. `config_file` is the path that `config` was read from.
+/// Lists the clients, or changes one's entry. `config_file` is the path that `config` was read from.
 pub fn run(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result<()> {
-    let path = location::of(setup)?;
-    let entry = entry::build(config, config_file, setup)?;
+    let Some(client) = setup.client else {
+        return list::run();
+    };
+    let paths = files_to_change(client, setup)?;
+    if setup.remove {
+        return remove(client, &paths, setup);
+    }
+    let entry = entry::build(config, config_file, client, setup)?;
     if setup.print {
-        eprintln!("For {}:", path.display());
-        let text = merge::merged("", setup.client, &entry)?;
-        terminal::print(format_args!("{}", text.trim_end()))?;
-        return Ok(());
+        return print(client, &paths, &entry);
     }
-    update(&path, |old| merge::merged(old, setup.client, &entry))?;
-    if setup.rule {
-        let rule = rule::for_client(setup.client);
-        // One that is already there may have been edited.
-        update(Path::new(rule.path), |old| {
-            Ok(if old.is_empty() {
-                rule.text
+    for path in &paths {
+        let is_changed = update(path, |old| file::merged(old, client, &entry))?;
+        report(
+            path,
+            if is_changed {
+                "written"
             } else {
-                old.into()
-            })
-        })?;
+                "already set up"
+            },
+        )?;
     }
-    terminal::print(format_args!("Restart the client to load `{SERVER_NAME}`."))?;
+    if setup.rule {
+        add_rule(client)?;
+    }
+    terminal::print(format_args!(
+        "Restart the client to load `{SERVER_NAME}`. `{SERVER_NAME} doctor` tries the entry."
+    ))?;
     Ok(())
 }
 
-/// Rewrites a file if `change` alters its text, which is empty for a file that does not exist.
-fn update(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    let shown = path.display();
-    let old = if path.exists() {
-        read_text(path)?
+fn files_to_change(client: Client, setup: &Setup) -> Result<Vec<PathBuf>> {
+    if !setup.workspace {
+        return Ok(UserFolders::find()?.files(client));
+    }
+    let path = location::workspace_file(client).with_context(|| {
+        Usage(format!(
+            "{client} has no workspace file; leave out --workspace"
+        ))
+    })?;
+    Ok(vec![path])
+}
+
+fn print(client: Client, paths: &[PathBuf], entry: &Value) -> Result<()> {
+    for path in paths {
+        terminal::note(format_args!("For {}:", path.display()));
+    }
+    let text = file::merged("", client, entry)?;
+    terminal::print(format_args!("{}", text.trim_end()))?;
+    Ok(())
+}
+
+fn remove(client: Client, paths: &[PathBuf], setup: &Setup) -> Result<()> {
+    for path in paths {
+        let is_changed = update(path, |old| file::without_entry(old, client))?;
+        report(
+            path,
+            if is_changed {
+                "entry removed"
+            } else {
+                "no entry to remove"
+            },
+        )?;
+    }
+    if setup.rule {
+        remove_rule(client)?;
+    }
+    Ok(())
+}
+
+fn add_rule(client: Client) -> Result<()> {
+    let rule = rule::for_client(client);
+    let path = Path::new(rule.path);
+    // One that is already there may have been edited.
+    if !text_or_empty(path)?.is_empty() {
+        return report(path, "already set up");
+    }
+    write_atomically(path, rule.text.as_bytes())?;
+    report(path, "written")
+}
+
+fn remove_rule(client: Client) -> Result<()> {
+    let rule = rule::for_client(client);
+    let path = Path::new(rule.path);
+    if !path.exists() {
+        return report(path, "no rule to remove");
+    }
+    if !read_text(path)?.lines().eq(rule.text.lines()) {
+        return report(path, "kept, since it is not as `setup` writes it");
+    }
+    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    report(path, "removed")
+}
+
+fn report(path: &Path, outcome: &str) -> Result<()> {
+    terminal::print(format_args!("{}: {outcome}", path.display()))?;
+    Ok(())
+}
+
+fn text_or_empty(path: &Path) -> Result<String> {
+    if path.exists() {
+        read_text(path)
     } else {
-        String::new()
-    };
+        Ok(String::new())
+    }
+}
+
+/// Rewrites a file if `change` alters its text, and returns whether it did.
+fn update(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<bool> {
+    let shown = path.display();
+    let old = text_or_empty(path)?;
     let mut new = change(&old)
         .with_context(|| format!("{shown} was left as it is, since it cannot be parsed"))?;
     if new == old {
-        terminal::print(format_args!("{shown}: already set up"))?;
-        return Ok(());
+        return Ok(false);
     }
     // Reading made every line ending `\n`, and the file should keep its own.
     let has_crlf = std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'));
@@ -59,6 +140,5 @@ fn update(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()
         new = new.replace('\n', "\r\n");
     }
     write_atomically(path, new.as_bytes())?;
-    terminal::print(format_args!("{shown}: written"))?;
-    Ok(())
+    Ok(true)
 }

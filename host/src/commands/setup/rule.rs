@@ -22,7 +22,11 @@ pub fn for_client(client: Client) -> RuleFile {
             ".cursor/rules/dotnet-docs.mdc",
             &format!("description: {SUMMARY}\nalwaysApply: false"),
         ),
-        Client::Vscode | Client::VisualStudio => file(
+        Client::Rider => file(
+            ".aiassistant/rules/dotnet-docs.md",
+            &format!("apply: by model decision\ninstructions: {SUMMARY}"),
+        ),
+        Client::Vscode | Client::VisualStudio | Client::RiderCopilot | Client::Copilot => file(
             ".github/instructions/dotnet-docs.instructions.md",
             "applyTo: \"**\"",
         ),

@@ -1,0 +1,174 @@
+//! The entries that `setup` writes and removes, and `doctor`'s trial of them.
+
+use crate::support::*;
+use serde_json::{Value, json};
+use std::env::consts::EXE_SUFFIX;
+
+const HOST: &str = env!("CARGO_BIN_EXE_host");
+const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>
+</Project>"#;
+
+/// The findings about clients of a `doctor` that must exit with `code`.
+#[track_caller]
+fn client_findings(machine: &Machine, code: i32, flags: &[&str]) -> Vec<Value> {
+    let mut command = machine.command(&["doctor", "--json"]);
+    let output = command.args(flags).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(code), "{report:#}");
+    assert_eq!(report["ok"], code == 0);
+    let findings = report["findings"].as_array().unwrap().iter();
+    let of_clients = findings.filter(|finding| finding["subject"] == "client");
+    of_clients.cloned().collect()
+}
+
+fn write_entry(machine: &Machine, file: &str, entry: Value) {
+    let servers = json!({ "mcpServers": { "dotnet-docs": entry } });
+    machine.write(file, servers.to_string());
+}
+
+#[test]
+fn setup_lists_the_clients_that_it_finds_and_removes_only_its_own_entry() {
+    let machine = Machine::new();
+    let file = ".copilot/mcp-config.json";
+    machine.write(file, r#"{ "mcpServers": { "other": { "command": "x" } } }"#);
+    check(
+        &machine.run(&["setup"]),
+        &["not set up", "mcp-config.json", "!config.toml"],
+    );
+
+    machine.run(&["setup", "copilot"]);
+    check(&machine.read(file), &["dotnet-docs", "\"tools\""]);
+    check(&machine.run(&["setup"]), &["set up", "!not set up"]);
+
+    check(
+        &machine.run(&["setup", "copilot", "--remove"]),
+        &["entry removed"],
+    );
+    check(&machine.read(file), &["other", "!dotnet-docs"]);
+    check(&machine.run(&["setup", "codex", "--remove"]), &["no entry"]);
+    assert!(!machine.path(".codex").exists());
+    machine.exits(2, &["setup", "--remove"]);
+}
+
+#[test]
+fn a_rule_is_removed_unless_it_was_edited() {
+    let machine = Machine::new();
+    let rule = ".aiassistant/rules/dotnet-docs.md";
+    let remove = ["setup", "rider", "--workspace", "--rule", "--remove"];
+    machine.run(&["setup", "rider", "--workspace", "--rule"]);
+    assert!(machine.path(rule).exists());
+    machine.run(&remove);
+    assert!(!machine.path(rule).exists());
+    check(&machine.read(".ai/mcp/mcp.json"), &["!dotnet-docs"]);
+
+    check(&machine.write(rule, "Ours.").run(&remove), &["kept"]);
+    assert_eq!(machine.read(rule), "Ours.");
+}
+
+#[test]
+fn doctor_starts_each_entry_where_its_client_would() {
+    let machine = Machine::new();
+    let none = client_findings(&machine, 0, &[]);
+    check(&none[0].to_string(), &["note", "dotnet-docs setup"]);
+
+    machine.write("Shop.csproj", PROJECT);
+    for client in ["claude-desktop", "cursor", "codex"] {
+        machine.run(&["setup", client]);
+    }
+    let findings = client_findings(&machine, 0, &[]);
+    let expected = [
+        ("claude-desktop", "no project was found"),
+        ("cursor", "targets net8.0"),
+        ("codex", "targets net8.0"),
+    ];
+    assert_eq!(findings.len(), expected.len(), "{findings:?}");
+    for (finding, (client, project)) in findings.iter().zip(expected) {
+        assert_eq!(finding["client"], client);
+        assert_eq!(finding["status"], "ok", "{finding}");
+        assert_eq!(finding["sources"][0], "guide");
+        check(&finding["notes"].to_string(), &[project]);
+    }
+}
+
+#[test]
+fn doctor_names_an_entry_that_cannot_work() {
+    let machine = Machine::new();
+    let gone = machine.path("gone/dotnet-docs");
+    let wrong = ["--stdio", "--config", "absent.toml"];
+    for (entry, cause) in [
+        (
+            json!({ "command": gone, "args": ["--stdio"] }),
+            "does not exist",
+        ),
+        (json!({ "command": HOST, "args": wrong }), "absent.toml"),
+    ] {
+        write_entry(&machine, ".cursor/mcp.json", entry);
+        let findings = client_findings(&machine, 1, &[]);
+        check(&findings[0].to_string(), &["broken", cause, "setup cursor"]);
+    }
+}
+
+#[test]
+fn doctor_passes_offline_mode_on() {
+    let learn = Site::new(|_| results(&[]));
+    let machine = Machine::with_learn(&learn);
+    let arguments = ["--stdio", "--offline=false"];
+    let variables = json!({ "DOTNET_DOCS_OFFLINE": "false" });
+    let local = json!({ "command": HOST, "args": arguments, "env": variables });
+    write_entry(&machine, ".cursor/mcp.json", local);
+    write_entry(
+        &machine,
+        ".gemini/settings.json",
+        json!({ "httpUrl": learn.url }),
+    );
+    let findings = client_findings(&machine, 0, &["--offline"]);
+    assert_eq!(findings[0]["status"], "ok", "{findings:?}");
+    check(&findings[1].to_string(), &["not started", "--offline"]);
+    assert_eq!(learn.count(), 0);
+}
+
+#[test]
+fn doctor_reaches_a_team_server() {
+    let team = Machine::new();
+    let server = team.http(&[]);
+    let learn = Site::new(|_| results(&[("/dotnet/di", "Dependency injection", "")]));
+    let machine = Machine::with_learn(&learn);
+    let url = format!("{}/mcp?version=8", server.url);
+    machine.run(&["setup", "cursor", "--url", &url]);
+    let findings = client_findings(&machine, 0, &[]);
+    check(&findings[0].to_string(), &["\"ok\"", "guide", ".NET 8"]);
+}
+
+#[test]
+fn doctor_does_not_start_what_a_repository_asks_for() {
+    let machine = Machine::new();
+    let arguments = ["--stdio", "--audit-file", "written.jsonl"];
+    write_entry(
+        &machine,
+        ".mcp.json",
+        json!({ "command": HOST, "args": arguments }),
+    );
+    let findings = client_findings(&machine, 0, &[]);
+    assert_eq!(findings.len(), 1, "{findings:?}");
+    check(&findings[0].to_string(), &["not started", "repository"]);
+    assert!(!machine.path("written.jsonl").exists());
+}
+
+#[test]
+fn doctor_finds_a_workspaces_bare_command_on_path() {
+    let mut machine = Machine::new();
+    // Beside the program, so that it can be linked and need not be copied.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let path = folder.path().display().to_string();
+    machine.variables.push(("PATH", path));
+    machine.run(&["setup", "vscode", "--workspace"]);
+    check(
+        &client_findings(&machine, 1, &[])[0].to_string(),
+        &["not on PATH"],
+    );
+
+    std::fs::hard_link(HOST, folder.path().join(format!("dotnet-docs{EXE_SUFFIX}"))).unwrap();
+    let findings = client_findings(&machine, 0, &[]);
+    assert_eq!(findings[0]["status"], "ok", "{findings:?}");
+}
