@@ -1,5 +1,8 @@
 //! The host's HTTP client: the system's proxy and certificates, no redirects and no retries.
 
+pub mod proxy;
+mod windows_proxy;
+
 use crate::files::{MAX_INPUT, read_text};
 use anyhow::{Context, Result, ensure};
 use hyper_util::client::proxy::matcher::Matcher;
@@ -51,6 +54,7 @@ pub fn client(url: &Url, ca_file: Option<&Path>, time_limit: Duration) -> Result
         check_proxy(url)?;
     }
     let builder = builder(ca_file, route)?.timeout(time_limit);
+    let builder = proxy::without_needless_certificates(builder, url, route);
     Ok(builder.build()?)
 }
 
@@ -75,7 +79,7 @@ pub fn builder(ca_file: Option<&Path>, route: Route) -> Result<reqwest::ClientBu
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never());
     Ok(match route {
-        Route::SystemProxy => builder,
+        Route::SystemProxy => proxy::configure(builder),
         Route::Direct => builder.no_proxy(),
     })
 }

@@ -57,6 +57,8 @@ pub enum Note {
     LearnNotAsked,
     /// Learn was asked, and failed for this reason.
     LearnFailed(String),
+    /// aspire.dev was asked for its list of pages, and failed for this reason.
+    AspireFailed(String),
     /// Learn's pages could not be read, or had no code.
     LearnGaveNoSamples,
     /// A set of the library could not be read.
@@ -159,6 +161,7 @@ impl fmt::Display for Note {
                  be public. Name the product or the API, or pass `locale` for another language.",
             ),
             Self::LearnFailed(reason) => write!(out, "Microsoft Learn was left out: {reason}."),
+            Self::AspireFailed(reason) => write!(out, "aspire.dev was left out: {reason}."),
             Self::LearnGaveNoSamples => out.write_str("Microsoft Learn's pages gave no samples."),
             Self::SetLeftOut { name, fault } => {
                 write!(out, "The set `{name}` was left out: {fault}.")

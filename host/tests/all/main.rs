@@ -3,13 +3,16 @@
 mod api;
 mod api_search;
 mod authors_api;
+mod clients;
 mod commands;
 mod compare;
+mod endings;
 mod failing_learn;
 mod feed;
 mod fetch;
 mod formats;
 mod gateway;
+mod languages;
 mod layouts;
 mod learn;
 mod library;

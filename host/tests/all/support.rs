@@ -107,6 +107,9 @@ impl Machine {
         );
         command
             .env("HOME", self.home.path())
+            .env("USERPROFILE", self.home.path())
+            .env("APPDATA", self.path("AppData/Roaming"))
+            .env("LOCALAPPDATA", self.path("AppData/Local"))
             .env("DOTNET_DOCS_DATA_DIR", self.path("data"))
             .env("NUGET_PACKAGES", self.path("nuget"))
             .env("NO_PROXY", "*");
