@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 #[derive(Subcommand)]
 pub enum Index {
-    /// Add or replace a folder of Markdown, assemblies, a .nupkg or a pack. With --project, only for that project
+    /// Add or replace a folder of pages, a repository, a site, assemblies, a .nupkg or a pack. With --project, only for that project
     #[command(
-        after_help = "Examples:\n  dotnet-docs index add ./docs --name team\n  dotnet-docs index add ./EntityFramework.Docs --name ef --content entity-framework \\\n      --base-url https://learn.microsoft.com/en-us/ef/"
+        after_help = "Examples:\n  dotnet-docs index add ./docs --name team\n  dotnet-docs index add https://docs.example.com/llms.txt\n  dotnet-docs index add ./EntityFramework.Docs --name ef --content entity-framework \\\n      --base-url https://learn.microsoft.com/en-us/ef/"
     )]
     Add(Add),
-    /// Get or update Microsoft's documentation repositories, and the API of the installed SDKs
+    /// Get or update Microsoft's documentation repositories, the sets added from URLs, and the API of the installed SDKs
     Sync {
         /// Only these sources; `sdk` is the API reference, `packages` the project's packages' manuals
         names: Vec<String>,
@@ -32,9 +32,9 @@ pub enum Index {
 
 #[derive(Args)]
 pub struct Add {
-    /// A folder or a file; or nuget:ID, for the manual in that package's repository
+    /// A folder or a file; the URL of a git repository, a site or an llms.txt; or nuget:ID, for the manual in that package's repository
     pub path: PathBuf,
-    /// The set's name [default: the folder's or the package's]
+    /// The set's name [default: the folder's, the URL's or the package's]
     #[arg(long)]
     pub name: Option<String>,
     /// The folder inside PATH that holds the pages

@@ -5,10 +5,12 @@ use super::printer::Printer;
 use super::share::shareable;
 use crate::cli::{Add, Index};
 use crate::files::write_atomically;
+use crate::library::address::Address;
 use crate::library::manifest::check_replacement;
 use crate::library::names::set_name;
 use crate::library::store::{Built, Store};
-use crate::library::{MappedSet, apis, contents, pack, pages, sync, time};
+use crate::library::sync::{self, Syncer};
+use crate::library::{MappedSet, apis, contents, folders, pack, time};
 use crate::options::Config;
 use crate::project::Workspace;
 use crate::terminal::{self, BAD, BOLD, DIM, count};
@@ -38,12 +40,7 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
 fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
     let project = Workspace::named(config)?;
     let before = store.sets()?;
-    let mut sets = match Named::parse(&arguments.path.to_string_lossy()) {
-        Some(named) if !arguments.path.exists() => {
-            vec![manuals::build(config, store, named, arguments)?]
-        }
-        _ => build(arguments)?,
-    };
+    let mut sets = build(config, store, arguments)?;
     let chosen_name = arguments.name.as_deref().map(set_name).transpose()?;
     for Built { stored, .. } in &mut sets {
         if let Some(old) = before.iter().find(|old| old.set.name == stored.set.name) {
@@ -61,8 +58,42 @@ fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
     store.commit(&sets, |_| false)
 }
 
+/// Makes the sets of a path, of a package's manual or of a URL, whichever was typed.
+fn build(config: &Config, store: &Store, arguments: &Add) -> Result<Vec<Built>> {
+    if !arguments.path.exists() {
+        let typed = arguments.path.to_string_lossy();
+        let content = arguments.content.as_deref();
+        if let Some(address) = Address::parse(&typed, content, arguments.base_url.as_deref())? {
+            let name = name_for(store, &address, arguments.name.as_deref())?;
+            return Ok(vec![Syncer::new(config).build(&name, &address, &Printer)?]);
+        }
+        if let Some(named) = Named::parse(&typed) {
+            return Ok(vec![manuals::build(config, store, named, arguments)?]);
+        }
+    }
+    build_from_path(store, arguments)
+}
+
+/// A URL may end in any word, and must not take the place of a set that happens to be called that.
+fn name_for(store: &Store, address: &Address, chosen: Option<&str>) -> Result<String> {
+    if let Some(chosen) = chosen {
+        return set_name(chosen);
+    }
+    let name = set_name(&address.name)?;
+    if let Some(old) = store.find(&name)? {
+        ensure!(
+            old.source == address.location,
+            Usage(format!(
+                "the set `{name}` is from {}; choose a name for this one with --name",
+                old.source
+            ))
+        );
+    }
+    Ok(name)
+}
+
 /// Makes sets from a pack, from packages or assemblies, or from pages, whichever the path holds.
-fn build(arguments: &Add) -> Result<Vec<Built>> {
+fn build_from_path(store: &Store, arguments: &Add) -> Result<Vec<Built>> {
     let path = arguments.path.as_path();
     let whole_path =
         dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -103,7 +134,8 @@ fn build(arguments: &Add) -> Result<Vec<Built>> {
     let folder_name = whole_path.file_name().unwrap_or_default().to_string_lossy();
     let name = set_name(arguments.name.as_deref().unwrap_or(&folder_name))?;
     let content = arguments.content.as_deref().unwrap_or_default();
-    let built = pages::build(path, name, content, arguments.base_url.as_deref(), &Printer)?;
+    let base_url = arguments.base_url.as_deref();
+    let built = folders::build(store, path, name, content, base_url, &Printer)?;
     Ok(vec![built])
 }
 
@@ -117,7 +149,7 @@ fn update(config: &Config, store: &Store, mut names: Vec<String>) -> Result<()> 
         names.retain(|name| !is_packages(name));
     }
     if !wants_packages || !names.is_empty() {
-        failures += sync::run(config, &names, &Printer)?.failures;
+        failures += Syncer::new(config).run(&names, &Printer)?.failures;
     }
     if wants_packages {
         failures += manuals::sync(config, store)?;

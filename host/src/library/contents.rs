@@ -5,7 +5,9 @@ use indexer::has_extension;
 use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
-const PAGE_EXTENSIONS: [&str; 2] = ["md", "markdown"];
+/// The files in which pages are written.
+pub(super) const PAGE_EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
+const HTML_EXTENSIONS: [&str; 2] = ["html", "htm"];
 const BINARY_EXTENSIONS: [&str; 2] = ["dll", "nupkg"];
 
 fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {
@@ -27,11 +29,14 @@ pub fn is_api(path: &Path) -> bool {
     let mut binaries = 0;
     // Samples leave build output and XML beside pages, so these count only where there are no pages.
     let mut has_output_or_xml = false;
+    let mut has_built_pages = false;
     for entry in entries(path) {
         let file = entry.path();
         let is_binary = has_extension(file, &BINARY_EXTENSIONS);
         if has_extension(file, &PAGE_EXTENSIONS) {
             pages += 1;
+        } else if is_built_page(file) {
+            has_built_pages = true;
         } else if is_binary && !is_build_output(file, path) {
             binaries += 1;
         } else if is_binary || has_extension(file, &["xml"]) {
@@ -39,9 +44,15 @@ pub fn is_api(path: &Path) -> bool {
         }
     }
     if pages == 0 {
-        return binaries > 0 || has_output_or_xml;
+        return binaries > 0 || (has_output_or_xml && !has_built_pages);
     }
     binaries >= pages
+}
+
+/// Whether a file is one that a site's generator writes.
+fn is_built_page(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_ascii_lowercase();
+    has_extension(file, &HTML_EXTENSIONS) || name == "llms.txt" || name == "llms-full.txt"
 }
 
 fn is_build_output(file: &Path, root: &Path) -> bool {
@@ -54,7 +65,9 @@ fn is_build_output(file: &Path, root: &Path) -> bool {
 /// When the newest page under a folder was changed, in seconds since 1970.
 pub fn newest_page_date(folder: &Path) -> i64 {
     let newest = entries(folder)
-        .filter(|entry| has_extension(entry.path(), &PAGE_EXTENSIONS))
+        .filter(|entry| {
+            has_extension(entry.path(), &PAGE_EXTENSIONS) || is_built_page(entry.path())
+        })
         .filter_map(|entry| entry.metadata().ok()?.modified().ok())
         .max();
     time::seconds(newest)
@@ -75,6 +88,9 @@ mod tests {
             ("a.md node_modules/a.dll", false),
             ("bin/a.dll", true),
             ("a.xml", true),
+            ("a.mdx b.mdx sample.dll", false),
+            ("index.html sitemap.xml", false),
+            ("license.html lib/a.dll", true),
         ];
         for (files, expected) in cases {
             let folder = tempfile::tempdir().unwrap();

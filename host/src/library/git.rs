@@ -1,6 +1,9 @@
 //! Runs git, to get one commit of a repository with as few of its bytes as will do.
 
+use crate::files::write_atomically;
 use anyhow::{Context, Result, ensure};
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -10,11 +13,16 @@ const UNWANTED_EXTENSIONS: &[&str] = &[
     "nupkg", "woff", "woff2", "ttf", "eot", "map", "min.js", "min.css", "vsdx", "pptx", "psd",
     "mdf",
 ];
-/// Windows gets paths of any length, links are checked out as plain files, and line endings are kept.
-const SETTINGS: [&str; 3] = [
+const SETTINGS: &[&str] = &[
+    // Windows gets paths of any length, links are checked out as plain files, and line endings are kept.
     "core.longpaths=true",
     "core.symlinks=false",
     "core.autocrlf=false",
+    "core.sparseCheckout=true",
+    "core.sparseCheckoutCone=false",
+    // A transfer that stalls must not hold the sync lock for ever.
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=300",
 ];
 /// A git hook sets these, and they would turn our commands on the user's own repository.
 const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
@@ -25,6 +33,15 @@ const LOCK_FILES: [&str; 5] = [
     "HEAD.lock",
     "info/sparse-checkout.lock",
 ];
+
+/// Which of a commit's files are checked out. Pictures and binaries never are.
+#[derive(Clone, Copy)]
+pub enum Files<'a> {
+    /// Every file.
+    All,
+    /// Those that match one of these patterns in any case. The syntax is that of `.gitignore`.
+    Matching(&'a BTreeSet<String>),
+}
 
 /// The commit that a folder has checked out.
 pub struct Commit {
@@ -50,13 +67,44 @@ pub fn head(folder: &Path) -> Option<Commit> {
 
 /// Makes `folder` a checkout of `revision`, with no history. The caller must hold the sync lock.
 pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> {
+    prepare(folder)?;
+    fetch(folder, repository, revision, Files::All)
+}
+
+/// As [`check_out`], for an address that a package or another repository gave. If `is_anonymous`, git is
+/// offered no stored credential. The settings are the checkout's own, so they also hold when it fetches a
+/// file later.
+pub fn check_out_over_https(
+    folder: &Path,
+    repository: &str,
+    revision: &str,
+    files: Files,
+    is_anonymous: bool,
+) -> Result<()> {
+    prepare(folder)?;
+    run(folder, "config", &["protocol.allow", "never"])?;
+    run(folder, "config", &["protocol.https.allow", "always"])?;
+    // Git LFS would ask whichever server the repository names, for files that are no pages.
+    run(folder, "config", &["lfs.fetchexclude", "*"])?;
+    if is_anonymous {
+        run(folder, "config", &["credential.helper", ""])?;
+    }
+    fetch(folder, repository, revision, files)
+}
+
+fn prepare(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
     // Under the sync lock, git's own can only be left from a run that was killed.
     for lock in LOCK_FILES {
-        let _ = std::fs::remove_file(folder.join(".git").join(lock));
+        let _ = fs::remove_file(folder.join(".git").join(lock));
     }
     run(folder, "init", &["--quiet"])?;
+    Ok(())
+}
+
+fn fetch(folder: &Path, repository: &str, revision: &str, files: Files) -> Result<()> {
     run(folder, "config", &["--", "remote.origin.url", repository])?;
-    leave_out_unwanted(folder)?;
+    choose_files(folder, files)?;
     let fetch = [
         "--quiet",
         "--depth=1",
@@ -72,41 +120,27 @@ pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> 
     Ok(())
 }
 
-/// As [`check_out`], for an address that a package gave. If `is_anonymous`, git is offered no stored
-/// credential. The settings are the checkout's own, so they also hold when it fetches a file later.
-pub fn check_out_over_https(
-    folder: &Path,
-    repository: &str,
-    commit: &str,
-    is_anonymous: bool,
-) -> Result<()> {
-    run(folder, "init", &["--quiet"])?;
-    run(folder, "config", &["protocol.allow", "never"])?;
-    run(folder, "config", &["protocol.https.allow", "always"])?;
-    // Git LFS would ask whichever server the repository names, for files that are no pages.
-    run(folder, "config", &["lfs.fetchexclude", "*"])?;
-    if is_anonymous {
-        run(folder, "config", &["credential.helper", ""])?;
+/// The patterns go straight into git's file, since thousands would not fit on a command line.
+fn choose_files(folder: &Path, files: Files) -> Result<()> {
+    let mut lines = match files {
+        Files::All => vec!["*".to_owned()],
+        Files::Matching(patterns) => {
+            run(folder, "config", &["core.ignorecase", "true"])?;
+            patterns.iter().cloned().collect()
+        }
+    };
+    for extension in UNWANTED_EXTENSIONS {
+        lines.push(format!("!*.{extension}"));
     }
-    check_out(folder, repository, commit)
-}
-
-fn leave_out_unwanted(folder: &Path) -> Result<()> {
-    let exclusions: Vec<_> = UNWANTED_EXTENSIONS
-        .iter()
-        .map(|extension| format!("!*.{extension}"))
-        .collect();
-    let mut arguments = vec!["set", "--no-cone", "*"];
-    arguments.extend(exclusions.iter().map(String::as_str));
-    run(folder, "sparse-checkout", &arguments)?;
-    Ok(())
+    let list = folder.join(".git").join("info").join("sparse-checkout");
+    write_atomically(&list, (lines.join("\n") + "\n").as_bytes())
 }
 
 /// Runs a git command that may ask no questions, and returns what it printed.
 fn run(folder: &Path, command: &str, arguments: &[&str]) -> Result<String> {
     let mut git = Command::new("git");
     git.current_dir(folder);
-    for setting in SETTINGS {
+    for &setting in SETTINGS {
         git.args(["-c", setting]);
     }
     for variable in LOCATION_VARIABLES {

@@ -6,16 +6,19 @@
 //!
 //! Anyone may have written a package's manifest, so only a whole hash at a plain HTTPS address is followed.
 
+use super::address::followable;
+use super::contents::PAGE_EXTENSIONS;
+use super::git::Files;
 use super::names::set_name;
 use super::observer::{Observer, Task};
 use super::package_pages::{Nuspec, Repository};
 use super::store::{Built, Store};
 use super::{git, pages};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use index::format::manifest::Package;
 use indexer::has_extension;
 use std::path::Path;
-use url::{Host, Url};
+use url::Url;
 use walkdir::WalkDir;
 
 /// Where manuals are kept, with the generators' inner folders before the folders that hold them.
@@ -30,8 +33,6 @@ const FOLDERS: [&str; 9] = [
     "docfx",
     "wiki",
 ];
-const LOCAL_DOMAINS: [&str; 4] = ["localhost", "local", "internal", "arpa"];
-const PAGE_EXTENSIONS: [&str; 2] = ["md", "markdown"];
 /// The lengths of a commit's hash, by SHA-1 and by SHA-256.
 const HASH_LENGTHS: [usize; 2] = [40, 64];
 
@@ -86,7 +87,7 @@ impl Manual {
         let checkout = tempfile::tempdir_in(store.folder())?;
         let root = checkout.path();
         let progress = observer.begin(Task::Fetching(&self.name));
-        git::check_out_over_https(root, &self.url, &self.commit, self.is_public)?;
+        git::check_out_over_https(root, &self.url, &self.commit, Files::All, self.is_public)?;
         drop(progress);
 
         let content = content.map(String::from).or_else(|| manual_folder(root));
@@ -102,17 +103,7 @@ impl Manual {
 
 fn checked(repository: &Repository, is_public: bool) -> Result<Url> {
     ensure!(!repository.url.is_empty(), "it names no repository");
-    let url = Url::parse(&repository.url).ok();
-    let Some(mut url) = url.filter(|url| url.scheme() == "https") else {
-        bail!("its repository is not at an https:// address");
-    };
-    // Azure DevOps puts the organisation's name here. A credential is git's to find.
-    let _ = url.set_username("");
-    let _ = url.set_password(None);
-    ensure!(
-        !is_public || is_on_the_internet(&url),
-        "its repository, {url}, is not at a public address"
-    );
+    let url = followable(&repository.url, is_public)?;
     let commit = &repository.commit;
     let is_hex = commit.bytes().all(|byte| byte.is_ascii_hexdigit());
     ensure!(
@@ -120,15 +111,6 @@ fn checked(repository: &Repository, is_public: bool) -> Result<Url> {
         "it names no commit of {url}; clone that, and give its folder to `index add`"
     );
     Ok(url)
-}
-
-/// A stranger's package has no business with this machine or its network. Only the name is judged.
-fn is_on_the_internet(url: &Url) -> bool {
-    let Some(Host::Domain(name)) = url.host() else {
-        return false;
-    };
-    let last_label = name.trim_end_matches('.').rsplit_once('.');
-    url.port().is_none() && last_label.is_some_and(|(_, label)| !LOCAL_DOMAINS.contains(&label))
 }
 
 /// The first of the usual folders that has pages, as the repository spells it.

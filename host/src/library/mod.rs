@@ -2,7 +2,12 @@
 //!
 //! ```text
 //! pages, apis, pack::read   make a `Built` set from Markdown, assemblies or a pack
-//! sync                      makes them from git repositories and the installed SDKs
+//! refresh                   keeps them fresh while a server runs
+//! folders                   makes them from a folder, and notices its edits
+//! sync                      makes them from git repositories, sites and the installed SDKs
+//! address                   tells what a URL names
+//! crawl                     downloads a site's pages
+//! checkouts, dependents     keep repositories, and those that their pages take samples from
 //! rebuild                   makes them again for a newer reader of assemblies
 //! package_pages, manuals    make them from a package's own texts, and from its repository
 //! sdk, packs                find what .NET has installed
@@ -13,8 +18,13 @@
 //!
 //! Nothing here prints. Work that a user watches reports to an [`observer::Observer`].
 
+pub mod address;
 pub mod apis;
+pub mod checkouts;
 pub mod contents;
+mod crawl;
+mod dependents;
+pub mod folders;
 mod git;
 mod live;
 pub mod manifest;
@@ -27,6 +37,7 @@ pub mod package_pages;
 pub mod packs;
 pub mod pages;
 pub mod rebuild;
+pub mod refresh;
 pub mod sdk;
 pub mod store;
 pub mod sync;

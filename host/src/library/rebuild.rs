@@ -27,7 +27,8 @@ pub fn outdated_sets(store: &Store) -> Vec<anyhow::Error> {
     let mut errors = Vec::new();
     for old in candidates(store) {
         let name = &old.set.name;
-        let outcome = rebuild(store, &old)
+        let outcome = build_again(&old)
+            .and_then(|built| store.renew(&old, built))
             .with_context(|| format!("`{name}` is from an older version, and was not rebuilt"));
         errors.extend(outcome.err());
     }
@@ -44,15 +45,6 @@ fn candidates(store: &Store) -> Vec<Stored> {
     sets
 }
 
-fn rebuild(store: &Store, old: &Stored) -> Result<()> {
-    let built = build_again(old)?;
-    // The user may have removed or replaced it meanwhile.
-    if store.find(&old.set.name)?.as_ref() == Some(old) {
-        store.commit(&[built], |_| false)?;
-    }
-    Ok(())
-}
-
 /// The set keeps its name, and who may see it.
 fn build_again(old: &Stored) -> Result<Built> {
     let package = old.set.package.clone().unwrap_or_default();
@@ -61,7 +53,5 @@ fn build_again(old: &Stored) -> Result<Built> {
         .into_iter()
         .find(|input| input.path == source && input.package.version == package.version)
         .context("its source now holds something else")?;
-    let mut built = apis::build(&input, old.set.clone())?.built;
-    built.stored.project.clone_from(&old.project);
-    Ok(built)
+    Ok(apis::build(&input, old.set.clone())?.built)
 }

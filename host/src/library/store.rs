@@ -37,6 +37,7 @@ impl Built {
             revision,
             project: None,
             reader: 0,
+            recipe: None,
         };
         Self { stored, contents }
     }
@@ -114,6 +115,21 @@ impl Store {
     /// Adds sets, replacing any of the same names, and removes those that `remove` picks: all or nothing.
     pub fn commit(&self, added: &[Built], remove: impl Fn(&Stored) -> bool) -> Result<()> {
         let _lock = self.lock("library.lock")?;
+        self.commit_under_lock(added, remove)
+    }
+
+    /// Puts a new edition in the place of `old`, for the same project. It does nothing if the user has
+    /// removed or replaced `old` while the new one was being made.
+    pub fn renew(&self, old: &Stored, mut new: Built) -> Result<()> {
+        let _lock = self.lock("library.lock")?;
+        if self.find(&old.set.name)?.as_ref() != Some(old) {
+            return Ok(());
+        }
+        new.stored.project.clone_from(&old.project);
+        self.commit_under_lock(&[new], |_| false)
+    }
+
+    fn commit_under_lock(&self, added: &[Built], remove: impl Fn(&Stored) -> bool) -> Result<()> {
         let before = self.sets()?;
         let mut sets = Vec::new();
         for old in &before {

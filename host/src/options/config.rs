@@ -77,6 +77,10 @@ fn check_limits(options: &Options) -> Result<()> {
         options.max_calls != Some(0) && options.call_seconds != Some(0),
         Usage("`max_calls` and `call_seconds` must be at least 1".into())
     );
+    ensure!(
+        options.refresh_hours != Some(0),
+        Usage("`refresh_hours` must be at least 1; leave it out for no refreshing".into())
+    );
     for limit in [options.max_calls, options.max_queue] {
         ensure!(
             limit.is_none_or(|limit| limit <= MAX_CALL_LIMIT),
@@ -236,6 +240,7 @@ mod tests {
         let cases = [
             ("max_calls = 0", "at least 1"),
             ("call_seconds = 0", "at least 1"),
+            ("refresh_hours = 0", "at least 1"),
             ("max_queue = 100001", "at most 100000"),
             ("learn_url = 'https://me:pw@a.example'", "credentials"),
             ("nuget_url = 'https://me:pw@a.example'", "credentials"),

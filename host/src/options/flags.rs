@@ -45,6 +45,8 @@ options! {
     data_dir: PathBuf, "DOTNET_DOCS_DATA_DIR", "Sources", value_name = "DIR";
     /// The solution or project that answers should fit [default: the client's roots, else the working directory; none over HTTP]
     project: PathBuf, "DOTNET_DOCS_PROJECT", "Sources", value_name = "PATH", value_parser = any_path();
+    /// A server updates the synced repositories and sites this often [default: never]
+    refresh_hours: u32, "DOTNET_DOCS_REFRESH_HOURS", "Sources", value_name = "N";
     /// PEM certificates to trust beside the system's
     ca_file: PathBuf, "DOTNET_DOCS_CA_FILE", "Sources", value_name = "FILE";
     /// How long a site's reply stays fresh [default: 900]

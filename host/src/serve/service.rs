@@ -2,10 +2,11 @@
 
 use super::metrics;
 use crate::gate::{Gate, ProvisionalRecord, Unfinished};
-use crate::library::LiveLibrary;
+use crate::library::{LiveLibrary, refresh};
 use crate::options::Config;
 use crate::project::{Loader, Need, Watcher, Workspace};
 use crate::runtime::{Fault, Runtime};
+use crate::terminal;
 use anyhow::Result;
 use mcp::audit::Outcome;
 use std::sync::Arc;
@@ -39,7 +40,8 @@ pub struct Service {
 }
 
 impl Service {
-    /// Starts to watch the project, and to serve metrics. `is_open` says that anyone may read what is served.
+    /// Starts to watch the project and the library's sources, and to serve metrics. `is_open` says that anyone
+    /// may read what is served.
     pub async fn start(config: &Config, is_open: bool) -> Result<Arc<Self>> {
         let workspace = Workspace::locate(config)?;
         let library = LiveLibrary::new(config, workspace.folders().pop(), is_open)?;
@@ -48,6 +50,7 @@ impl Service {
         if let Some(address) = config.options.metrics {
             metrics::start(address, runtime.gate.clone()).await?;
         }
+        refresh::start(config, terminal::warn);
         Ok(Arc::new(Self {
             // The other half is for the answer, so that a client with the same deadline still gets one.
             workspace_wait: runtime.time_limit() / 2,

@@ -2,7 +2,7 @@
 
 pub mod v1;
 
-pub use v1::{Manifest, Stored};
+pub use v1::{Manifest, Recipe, Stored};
 
 use super::versioned;
 use crate::usage::Usage;

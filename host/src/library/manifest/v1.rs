@@ -39,6 +39,39 @@ pub struct Stored {
     /// that do not know the field pass over it.
     #[serde(skip_serializing_if = "is_zero")]
     pub reader: u32,
+    /// How to make it again, if `index add` made it from pages. Programs that do not know the field pass
+    /// over it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<Recipe>,
+}
+
+/// What a set's source is, and the options that it was added with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Recipe {
+    /// A folder on this machine.
+    Folder {
+        /// The subfolder with the pages.
+        content: String,
+        /// Where the pages are published.
+        base_url: Option<String>,
+        /// A checksum of its files' names, sizes and times, from just before they were read.
+        stamp: u32,
+    },
+    /// A git repository.
+    Repository {
+        /// The subfolder with the pages.
+        content: String,
+        /// Where the pages are published.
+        base_url: Option<String>,
+        /// The branch or tag, if it is not the default one.
+        branch: Option<String>,
+    },
+    /// A site, a sitemap or an `llms.txt`.
+    Site {
+        /// Where the pages are published, if not where they were downloaded from.
+        base_url: Option<String>,
+    },
 }
 
 fn is_zero(number: &u32) -> bool {

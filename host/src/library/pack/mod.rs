@@ -9,6 +9,7 @@ use super::store::Built;
 use super::{time, versioned};
 use crate::files::MAX_INPUT;
 use anyhow::{Context, Result, bail, ensure};
+use index::dotnet::urls::ASPIRE;
 use index::format::file::check_preamble;
 use index::format::manifest::Set;
 use std::fs::File;
@@ -27,6 +28,7 @@ const MAX_SET: u64 = 2 << 30;
 const SET_COMPRESSION: i64 = 3;
 const ZIP_MARKER: [u8; 2] = *b"PK";
 const MICROSOFTS_TERMS: &str = "© Microsoft Corporation and contributors. Text under CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/), code under MIT. Rendered and indexed.";
+const ASPIRES_TERMS: &str = "From aspire.dev, under the MIT licence of https://github.com/microsoft/aspire.dev. Rendered and indexed.";
 
 /// A pack of these sets.
 pub fn write(sets: &[Arc<MappedSet>]) -> Result<Vec<u8>> {
@@ -43,6 +45,7 @@ pub fn write(sets: &[Arc<MappedSet>]) -> Result<Vec<u8>> {
         listed.push(Stored {
             source: portable_source(stored),
             project: None,
+            recipe: None,
             ..stored.clone()
         });
     }
@@ -91,6 +94,7 @@ fn terms(set: &Set) -> String {
             package.id, package.version
         ),
         None if set.private => "Private. Its owner's terms apply.".into(),
+        None if set.base_url.starts_with(ASPIRE) => ASPIRES_TERMS.into(),
         None => MICROSOFTS_TERMS.into(),
     }
 }
