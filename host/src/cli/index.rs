@@ -15,13 +15,13 @@ pub enum Index {
         /// Only these sources; `sdk` is the API reference, `packages` the project's packages' manuals
         names: Vec<String>,
     },
-    /// Show each set's size, source and age
+    /// Show each set's size, source and age, and the space that the data folder takes
     List {
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Remove a set
+    /// Remove a set, and the checkout that it was made from
     Remove { name: String },
     /// Write the library as one file, for `index add` on a machine with no network
     Pack {

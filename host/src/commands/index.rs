@@ -6,11 +6,11 @@ use super::share::shareable;
 use crate::cli::{Add, Index};
 use crate::files::write_atomically;
 use crate::library::address::Address;
-use crate::library::manifest::check_replacement;
+use crate::library::manifest::{Stored, check_replacement};
 use crate::library::names::set_name;
 use crate::library::store::{Built, Store};
 use crate::library::sync::{self, Syncer};
-use crate::library::{MappedSet, apis, contents, folders, pack, time};
+use crate::library::{MappedSet, apis, checkouts, contents, folders, pack, space, time};
 use crate::options::Config;
 use crate::project::Workspace;
 use crate::terminal::{self, BAD, BOLD, DIM, count};
@@ -55,7 +55,18 @@ fn add(config: &Config, store: &Store, arguments: &Add) -> Result<()> {
             stored.project = project.folders().pop();
         }
     }
-    store.commit(&sets, |_| false)
+    store.commit(&sets, |_| false)?;
+    // A set that was replaced may have been the last of its repository.
+    let after = store.sets()?;
+    let is_gone = |old: &&Stored| !after.iter().any(|new| new.source == old.source);
+    if before
+        .iter()
+        .filter(is_gone)
+        .any(|old| checkouts::has_one_for(store, old))
+    {
+        checkouts::remove_unused(store)?;
+    }
+    Ok(())
 }
 
 /// Makes the sets of a path, of a package's manual or of a URL, whichever was typed.
@@ -174,6 +185,7 @@ fn remove(store: &Store, name: &str) -> Result<()> {
         bail!("the library has no set `{name}`; it has: {known}");
     }
     store.commit(&[], |stored| stored.set.name == name)?;
+    checkouts::remove_unused(store)?;
     terminal::print(format_args!("{name}: removed"))?;
     Ok(())
 }
@@ -225,10 +237,29 @@ fn list(store: &Store) -> Result<()> {
         terminal::print(format_args!(
             "The library is empty. `dotnet-docs index sync` gets Microsoft's guides; `index add` takes your own."
         ))?;
-        return Ok(());
+        return print_space(store);
     };
     for mapped in &sets {
         print_row(mapped, width)?;
+    }
+    print_space(store)
+}
+
+fn print_space(store: &Store) -> Result<()> {
+    let megabytes = |bytes: u64| format!("{:.1} MB", bytes as f64 / BYTES_A_MEGABYTE);
+    let mut total = 0;
+    let mut parts = Vec::new();
+    for (folder, contents) in space::PARTS {
+        let bytes = space::taken_by(&store.folder().join(folder));
+        total += bytes;
+        if bytes > 0 {
+            parts.push(format!("{} of {contents}", megabytes(bytes)));
+        }
+    }
+    if total > 0 {
+        let total = megabytes(total);
+        let parts = parts.join(", ");
+        terminal::print(format_args!("The data folder takes {total}: {parts}."))?;
     }
     Ok(())
 }

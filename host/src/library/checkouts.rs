@@ -5,8 +5,9 @@
 //! git/.tmpXq81Lb    a site or a package's manual, which goes once it is indexed
 //! ```
 
+use super::manifest::Stored;
 use super::store::Store;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -32,6 +33,39 @@ pub(super) fn scratch(store: &Store) -> Result<TempDir> {
     let root = root(store);
     fs::create_dir_all(&root)?;
     Ok(tempfile::tempdir_in(root)?)
+}
+
+/// Deletes what no set was made from, and what killed runs left. It waits for a sync that is running.
+pub fn remove_unused(store: &Store) -> Result<()> {
+    if !root(store).exists() {
+        return Ok(());
+    }
+    let _lock = store.lock(LOCK)?;
+    remove_unused_under_lock(store)
+}
+
+/// As [`remove_unused`], for the holder of the lock.
+pub(super) fn remove_unused_under_lock(store: &Store) -> Result<()> {
+    let sets = store.sets()?;
+    let used: Vec<PathBuf> = sets
+        .iter()
+        .map(|stored| folder_of(store, &stored.source))
+        .collect();
+    // The data folder may be one that the user keeps other things in.
+    let ours = index::regex!(r"^(?:[0-9a-f]{8}|\.tmp\w+)$");
+    for entry in root(store).read_dir().into_iter().flatten().flatten() {
+        let path = entry.path();
+        if ours.is_match(&entry.file_name().to_string_lossy()) && !used.contains(&path) {
+            let outcome = fs::remove_dir_all(&path);
+            outcome.with_context(|| format!("cannot delete {}", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether a set was made from a repository that is checked out here.
+pub fn has_one_for(store: &Store, stored: &Stored) -> bool {
+    folder_of(store, &stored.source).exists()
 }
 
 /// A token in the URL must not reach the manifest, or a pack.

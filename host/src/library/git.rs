@@ -1,5 +1,6 @@
 //! Runs git, to get one commit of a repository with as few of its bytes as will do.
 
+use super::space;
 use crate::files::write_atomically;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
@@ -23,6 +24,10 @@ const SETTINGS: &[&str] = &[
     // A transfer that stalls must not hold the sync lock for ever.
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=300",
+    // Git would tidy up in a process of its own, after the lock is gone. See `has_outgrown`.
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "core.logAllRefUpdates=false",
 ];
 /// A git hook sets these, and they would turn our commands on the user's own repository.
 const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
@@ -33,6 +38,12 @@ const LOCK_FILES: [&str; 5] = [
     "HEAD.lock",
     "info/sparse-checkout.lock",
 ];
+/// This file in `.git` holds the size that the objects had after the first checkout.
+const FIRST_SIZE: &str = "first-size";
+/// A checkout is made afresh once its objects are this many times their first size.
+const MAX_GROWTH: u64 = 2;
+/// The first size of a smaller repository counts as this, or every other sync would start again.
+const MIN_FIRST_SIZE: u64 = 8 << 10;
 
 /// Which of a commit's files are checked out. Pictures and binaries never are.
 #[derive(Clone, Copy)]
@@ -92,7 +103,21 @@ pub fn check_out_over_https(
     fetch(folder, repository, revision, files)
 }
 
+/// Each fetch adds objects, and git never drops those of a partial clone. Only starting again frees them.
+fn has_outgrown(folder: &Path) -> bool {
+    let noted = fs::read_to_string(folder.join(".git").join(FIRST_SIZE)).unwrap_or_default();
+    let first_size = noted.parse::<u64>().unwrap_or_default().max(MIN_FIRST_SIZE);
+    size_of_objects(folder) / MAX_GROWTH > first_size
+}
+
+fn size_of_objects(folder: &Path) -> u64 {
+    space::taken_by(&folder.join(".git").join("objects"))
+}
+
 fn prepare(folder: &Path) -> Result<()> {
+    if has_outgrown(folder) {
+        fs::remove_dir_all(folder)?;
+    }
     fs::create_dir_all(folder)?;
     // Under the sync lock, git's own can only be left from a run that was killed.
     for lock in LOCK_FILES {
@@ -117,6 +142,10 @@ fn fetch(folder: &Path, repository: &str, revision: &str, files: Files) -> Resul
     run(folder, "fetch", &fetch)?;
     let checkout = ["--quiet", "--force", "--detach", "FETCH_HEAD"];
     run(folder, "checkout", &checkout)?;
+    let note = folder.join(".git").join(FIRST_SIZE);
+    if !note.exists() {
+        fs::write(note, size_of_objects(folder).to_string())?;
+    }
     Ok(())
 }
 

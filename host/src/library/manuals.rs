@@ -13,7 +13,7 @@ use super::names::set_name;
 use super::observer::{Observer, Task};
 use super::package_pages::{Nuspec, Repository};
 use super::store::{Built, Store};
-use super::{git, pages};
+use super::{checkouts, git, pages};
 use anyhow::{Context, Result, ensure};
 use index::format::manifest::Package;
 use indexer::has_extension;
@@ -82,9 +82,9 @@ impl Manual {
         published_at: Option<&str>,
         observer: &dyn Observer,
     ) -> Result<Built> {
-        std::fs::create_dir_all(store.folder())?;
+        let _lock = store.lock(checkouts::LOCK)?;
         // A commit never changes, so its checkout is not worth keeping.
-        let checkout = tempfile::tempdir_in(store.folder())?;
+        let checkout = checkouts::scratch(store)?;
         let root = checkout.path();
         let progress = observer.begin(Task::Fetching(&self.name));
         git::check_out_over_https(root, &self.url, &self.commit, Files::All, self.is_public)?;

@@ -12,6 +12,7 @@
 //! package_pages, manuals    make them from a package's own texts, and from its repository
 //! sdk, packs                find what .NET has installed
 //! store                     writes a set's file, and lists it in the manifest
+//! space                     measures the data folder
 //! mapped                    maps one stored set into memory
 //! live                      chooses the sets that this process may see, and follows changes
 //! ```
@@ -39,6 +40,7 @@ pub mod pages;
 pub mod rebuild;
 pub mod refresh;
 pub mod sdk;
+pub mod space;
 pub mod store;
 pub mod sync;
 pub mod time;

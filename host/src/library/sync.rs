@@ -156,8 +156,12 @@ impl Syncer {
             "{location} needs the network, and --offline is on"
         );
         let _lock = self.store.lock(checkouts::LOCK)?;
-        let built = self.follow(name, location, &address.recipe, None, observer)?;
-        built.context("nothing was fetched")
+        let built = self.follow(name, location, &address.recipe, None, observer);
+        if built.is_err() {
+            // The first error is the one to tell.
+            let _ = checkouts::remove_unused_under_lock(&self.store);
+        }
+        built?.context("nothing was fetched")
     }
 
     /// A set that the user added from a URL takes the place of a listed source of the same name.
@@ -205,6 +209,7 @@ impl Syncer {
                 failures += 1;
             }
         }
+        checkouts::remove_unused_under_lock(&self.store)?;
         Ok(Report { failures })
     }
 

@@ -4,6 +4,7 @@
 //! packages/PLACE-EDITION.set     an index file, then its count of types, whether it is partial, and a checksum
 //!     PLACE      a digest of the paths that were read
 //!     EDITION    a digest of their sizes and times, and of the reader's version
+//! packages/WORKSPACE.used        the names of the sets that one workspace uses, one a line
 //! ```
 //!
 //! A name stands for its content, so there is no manifest and no lock. Nor is a file flushed to disk, which
@@ -18,6 +19,7 @@ use anyhow::{Result, anyhow};
 use assemblies::{Input, READER_VERSION};
 use index::dotnet::version::Version;
 use index::format::manifest::Set;
+use indexer::has_extension;
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -30,6 +32,11 @@ use std::time::{Duration, SystemTime};
 const SHORT_DIGEST: Range<usize> = 7..23;
 /// A file of another workspace is deleted at this age. If it is still needed, it is made again.
 const KEEP_FOR: Duration = Duration::from_secs(90 * 24 * 3600);
+/// Past this many bytes, the oldest files of other workspaces are deleted.
+const MAX_BYTES: u64 = 1 << 30;
+/// A draft of this age was left by a run that was killed.
+const KEEP_DRAFTS_FOR: Duration = Duration::from_secs(3600);
+const LIST_EXTENSION: &str = "used";
 
 /// How far a source has come.
 #[derive(Clone)]
@@ -218,27 +225,77 @@ impl Cache {
         Ok(())
     }
 
-    /// Deletes the earlier editions of these, old files, and the folders of 0.1.0. A file that Windows has
-    /// mapped waits for next time.
+    /// Notes which sets a workspace uses now, and deletes those that it has left behind, such as a package's
+    /// earlier version, unless another workspace uses them.
+    pub fn release(&self, workspace: &str, in_use: &[Edition]) {
+        let own_name = format!("{}.{LIST_EXTENSION}", short_digest(workspace));
+        let mut names: Vec<String> = in_use
+            .iter()
+            .map(|edition| edition.file_name.clone())
+            .collect();
+        let mut wanted: HashSet<String> = names.iter().cloned().collect();
+        let mut before = Vec::new();
+        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+            if entry.file_name() == own_name.as_str() {
+                before = read_list(&entry.path());
+            } else if has_extension(entry.path(), &[LIST_EXTENSION]) {
+                wanted.extend(read_list(&entry.path()));
+            }
+        }
+        for name in before.into_iter().filter(|name| !wanted.contains(name)) {
+            let path = self.folder.join(&name);
+            // A file that Windows has mapped stays on the list, for next time.
+            if std::fs::remove_file(&path).is_err() && path.exists() {
+                names.push(name);
+            }
+        }
+        let _ = self.write(&own_name, names.join("\n").as_bytes());
+    }
+
+    /// Deletes the earlier editions of these, old files, what is over the cache's size, and the folders of
+    /// 0.1.0. A file that Windows has mapped waits for next time.
     pub fn sweep(&self, in_use: &[Edition]) {
+        self.sweep_to(MAX_BYTES, in_use);
+    }
+
+    fn sweep_to(&self, max_bytes: u64, in_use: &[Edition]) {
         let names = in_use.iter().map(|edition| edition.file_name.as_str());
         let names: HashSet<&str> = names.collect();
         let places: HashSet<&str> = names.iter().filter_map(|name| place_of(name)).collect();
-        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+        let entries = self.folder.read_dir().into_iter().flatten().flatten();
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort_by_cached_key(age_of);
+        let mut others_bytes = 0;
+        for entry in entries {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let _ = remove_old_store(&entry.path());
                 continue;
             }
             let name = entry.file_name().to_string_lossy().into_owned();
-            let Some(place) = place_of(&name) else {
-                continue;
+            let age = age_of(&entry).unwrap_or_default();
+            let is_unwanted = match place_of(&name) {
+                Some(_) if names.contains(name.as_str()) => false,
+                Some(place) if places.contains(place) => true,
+                Some(_) => {
+                    others_bytes += entry.metadata().map_or(0, |file| file.len());
+                    age > KEEP_FOR || others_bytes > max_bytes
+                }
+                None if name.starts_with(".tmp") => age > KEEP_DRAFTS_FOR,
+                None => has_extension(&name, &[LIST_EXTENSION]) && age > KEEP_FOR,
             };
-            let is_old = || age_of(&entry).is_some_and(|age| age > KEEP_FOR);
-            if !names.contains(name.as_str()) && (places.contains(place) || is_old()) {
+            if is_unwanted {
                 let _ = std::fs::remove_file(entry.path());
             }
         }
     }
+}
+
+/// The names in a workspace's list. They will be deleted, so a line that is no name of the cache's is left out.
+fn read_list(path: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let ours = index::regex!(r"^[0-9a-f]+-[0-9a-f]+\.set$");
+    let names = text.lines().filter(|line| ours.is_match(line));
+    names.map(String::from).collect()
 }
 
 fn pages_in(bytes: SetBytes, set: &Set) -> Option<Arc<MappedSet>> {
@@ -364,6 +421,32 @@ mod tests {
         assert!(matches!(cache.index(&second), Outcome::Unreadable));
         cache.sweep(&[second]);
         assert!(matches!(cache.find(&first), Outcome::Pending));
+    }
+
+    #[test]
+    fn a_set_goes_when_the_last_workspace_leaves_it_or_the_cache_is_full() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path());
+        let file = folder.path().join("A.dll");
+        std::fs::write(&file, ASSEMBLY).unwrap();
+        let source = source_of(&file);
+        let editions = [Edition::of(&source)];
+        let is_kept = || cache.folder.join(&editions[0].file_name).exists();
+
+        cache.index(&editions[0]);
+        cache.release("one", &editions);
+        cache.release("two", &editions);
+        cache.release("one", &[]);
+        assert!(is_kept());
+        cache.release("two", &[]);
+        assert!(!is_kept());
+
+        cache.index(&editions[0]);
+        cache.sweep_to(1, &editions);
+        cache.sweep(&[]);
+        assert!(is_kept());
+        cache.sweep_to(1, &[]);
+        assert!(!is_kept());
     }
 
     #[test]
