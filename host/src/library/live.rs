@@ -1,11 +1,11 @@
 //! The library as one process sees it, kept up to date as the manifest and the project change.
 //!
 //! Each call asks for a [`Snapshot`]. While nothing changes it gets the same one, at the cost of a look at
-//! the manifest's time and size. After an `index add` in another process it gets a new one, and calls that
-//! are running finish with the old.
+//! the time and size of the manifest and of each set. After an `index add` in another process it gets a new
+//! one, and calls that are running finish with the old.
 
 use super::manifest::Stored;
-use super::mapped::MappedSet;
+use super::mapped::{MappedSet, Stamp};
 use super::store::Store;
 use crate::options::Config;
 use crate::usage::Usage;
@@ -16,7 +16,6 @@ use index::format::manifest::{Fault, Kind, Set};
 use interface::settings::{Gap, OwnNames, Project, Settings};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 /// All that an instance is told. It never changes; a new one replaces it.
 pub struct Snapshot {
@@ -47,13 +46,6 @@ struct State {
 struct Latest {
     stamp: Option<Stamp>,
     snapshot: Arc<Snapshot>,
-}
-
-/// What tells one edition of the manifest from another without reading it.
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    modified: SystemTime,
-    len: u64,
 }
 
 impl LiveLibrary {
@@ -149,25 +141,28 @@ impl LiveLibrary {
     pub fn snapshot(&self) -> Arc<Snapshot> {
         let mut stamp = self.stamp();
         let mut state = lock(&self.state);
+        // Someone may be copying another library over this one.
+        let mut is_overwritten = state.latest.as_ref().is_some_and(|latest| {
+            let sets = &latest.snapshot.sets;
+            sets.iter().any(|mapped| mapped.is_overwritten())
+        });
         loop {
             if let Some(latest) = &state.latest
                 && latest.stamp == stamp
+                && !is_overwritten
             {
                 return latest.snapshot.clone();
             }
             let snapshot = Arc::new(self.load(&state));
             state.latest = Some(Latest { stamp, snapshot });
+            is_overwritten = false;
             // If a writer deleted files meanwhile, the manifest has changed and is read again.
             stamp = self.stamp();
         }
     }
 
     fn stamp(&self) -> Option<Stamp> {
-        let file = self.store.manifest_path().metadata().ok()?;
-        Some(Stamp {
-            modified: file.modified().ok()?,
-            len: file.len(),
-        })
+        Stamp::of(&self.store.manifest_path())
     }
 
     fn may_see(&self, state: &State, stored: &Stored) -> bool {
@@ -223,7 +218,9 @@ impl LiveLibrary {
     fn reuse_or_open(&self, state: &State, stored: Stored) -> Arc<MappedSet> {
         if let Some(latest) = &state.latest {
             let sets = &latest.snapshot.sets;
-            if let Some(same) = sets.iter().find(|mapped| mapped.stored == stored) {
+            if let Some(same) = sets.iter().find(|mapped| mapped.stored == stored)
+                && !same.is_overwritten()
+            {
                 return same.clone();
             }
         }

@@ -14,6 +14,7 @@
 //! store                     writes a set's file, and lists it in the manifest
 //! space                     measures the data folder
 //! mapped                    maps one stored set into memory
+//! truncation                outlives a mapped file that is cut short
 //! live                      chooses the sets that this process may see, and follows changes
 //! ```
 //!
@@ -44,6 +45,7 @@ pub mod space;
 pub mod store;
 pub mod sync;
 pub mod time;
+mod truncation;
 mod versioned;
 
 pub use live::{LiveLibrary, Snapshot};

@@ -90,3 +90,34 @@ fn the_size_is_level_after_many_syncs_and_package_versions() {
     assert!(peak(late) < peak(early) + 20_000, "{sizes:?}");
     assert_eq!(cached.first(), cached.last());
 }
+
+#[test]
+#[cfg(unix)]
+fn writing_over_a_live_library_costs_only_a_note() {
+    let machine = Machine::new();
+    for number in 0..20 {
+        machine.write(&format!("team/{number}.md"), page(number));
+    }
+    machine.run(&["index", "add", "team"]);
+    let mut session = machine.stdio(&[]);
+    check(&session.search("zorblax"), &["docs://team/"]);
+    let file = files_in(&machine, "data/sets").remove(0);
+    let whole = std::fs::read(&file).unwrap();
+
+    std::fs::write(&file, "").unwrap();
+    check(&session.search("zorblax"), &["`team` was left out"]);
+
+    std::thread::scope(|scope| {
+        let copier = scope.spawn(|| {
+            for _ in 0..300 {
+                std::fs::write(&file, &whole).unwrap();
+                std::thread::sleep(std::time::Duration::from_millis(3));
+            }
+        });
+        while !copier.is_finished() {
+            // This fails if the server has died.
+            session.search("zorblax");
+        }
+    });
+    eventually(|| session.search("zorblax").contains("docs://team/"));
+}
