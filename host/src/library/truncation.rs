@@ -8,7 +8,7 @@
 //! Reading the files into memory would be simpler, but would cost every process its own copy of the library.
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize, compiler_fence};
 
 /// A signal handler may not lock or allocate, so the maps are listed in a table of fixed size.
 const MAX_MAPS: usize = 16_384;
@@ -59,6 +59,8 @@ impl Guard {
 
     /// Whether a read has met the end of the file. From then on the map holds only zeros.
     pub fn is_cut(&self) -> bool {
+        // The handler runs inside a read of the map, so no such read may be moved past this.
+        compiler_fence(SeqCst);
         self.0.is_cut.load(SeqCst)
     }
 }
