@@ -108,6 +108,8 @@ impl Loader {
                 }
             });
             self.publish(workspace, solution, plan, &outcomes);
+            let owner = format!("{} {}", workspace.root().display(), workspace.name());
+            self.cache.release(&owner, &editions);
             self.cache.sweep(&editions);
         }
         self.loaded = editions.iter().map(key_of).zip(outcomes).collect();

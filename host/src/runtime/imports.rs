@@ -5,7 +5,7 @@ use crate::gate::Gate;
 use crate::library::{Snapshot, describe};
 use crate::sandbox::Sandbox;
 use dotnet_docs::server::{feed, gate, library};
-use index::format::file::{Span, gather};
+use index::format::file::Span;
 use std::sync::Arc;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, ResourceLimiter, Result};
@@ -87,8 +87,8 @@ impl library::Host for Imports {
             Some(mapped) => Some(&**mapped),
             None => self.loans.set(number - listed.len()),
         };
-        let bytes = mapped.map(|mapped| mapped.bytes()).unwrap_or_default();
-        gather(bytes, spans.iter().copied().map(unpack_span))
+        let spans = spans.iter().copied().map(unpack_span);
+        mapped.map(|mapped| mapped.read(spans)).unwrap_or_default()
     }
 }
 

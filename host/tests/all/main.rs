@@ -24,5 +24,7 @@ mod privacy;
 mod protocol;
 mod rendering;
 mod shared_data;
+mod sources;
 mod support;
+mod upkeep;
 mod workspace;
