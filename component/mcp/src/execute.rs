@@ -2,18 +2,17 @@
 
 use crate::audit::{MAX_TOOL_NAME, Outcome};
 use crate::auth::challenge::{self, BearerError};
-use crate::catalog::{Operation, Place};
+use crate::catalog::Operation;
 use crate::context::Context;
 use crate::exchange::Response;
-use crate::gateway::Gateway;
+use crate::gateway::{self, Gateway};
+use crate::given::Given;
 use crate::jsonrpc::REFUSED;
 use crate::service::{ServedTool, Service};
 use crate::tool::{Arguments, CallContext, Failure, Reply};
 use crate::trace::{Parent, Span};
 use serde_json::Value;
 use std::time::Duration;
-
-const MERGE_PATCH: &str = "application/merge-patch+json";
 
 /// What became of a call.
 pub enum Execution {
@@ -46,7 +45,7 @@ pub fn execute(
     service: &Service,
     context: &Context,
     name: &str,
-    arguments: Arguments,
+    arguments: Given,
     meta: &Value,
 ) -> Execution {
     let platform = &*service.platform;
@@ -73,7 +72,7 @@ fn admit_and_run(
     service: &Service,
     context: &Context,
     name: &str,
-    arguments: Arguments,
+    arguments: Given,
     span: &Span,
 ) -> Execution {
     if let Some(wait_seconds) = service.rate_limit(&context.caller) {
@@ -87,17 +86,10 @@ fn admit_and_run(
         return Execution::Forbidden { roles };
     }
     let reply = match &tool.route.http {
-        Some(operation) => call_api(service, tool, operation, arguments, span),
-        None => call_built_in(service, context, tool, name, arguments),
+        Some(operation) => call_api(service, tool, operation, &arguments, span),
+        None => call_built_in(service, context, tool, name, arguments.parsed),
     };
     Execution::Ran(reply)
-}
-
-fn validated(tool: &ServedTool, arguments: Arguments) -> Result<Arguments, Failure> {
-    let schema = &tool.definition["inputSchema"];
-    tool.validator
-        .check(schema, arguments)
-        .map_err(Failure::Invalid)
 }
 
 fn call_built_in(
@@ -107,7 +99,9 @@ fn call_built_in(
     name: &str,
     arguments: Arguments,
 ) -> Result<Reply, Failure> {
-    let arguments = validated(tool, arguments)?;
+    let schema = &tool.definition["inputSchema"];
+    let checked = tool.validator.check(schema, arguments);
+    let arguments = checked.map_err(Failure::Invalid)?;
     let call_context = CallContext {
         caller: &context.caller,
         query: context.query(),
@@ -119,35 +113,21 @@ fn call_api(
     service: &Service,
     tool: &ServedTool,
     operation: &Operation,
-    arguments: Arguments,
+    arguments: &Given,
     span: &Span,
 ) -> Result<Reply, Failure> {
-    // Validation drops every null, so those that mean something are put back after it.
-    let cleared = cleared_fields(operation, &arguments);
-    let mut arguments = validated(tool, arguments)?;
-    arguments.extend(cleared);
+    let Some(arguments) = arguments.exact() else {
+        return Err(Failure::Invalid("A number is out of range.".into()));
+    };
+    let schema = &tool.definition["inputSchema"];
+    let checked = gateway::check(operation, schema, &tool.library, arguments);
+    let checked = checked.map_err(Failure::Invalid)?;
     let gateway = Gateway {
         platform: &*service.platform,
         user_agent: &service.identity.user_agent,
         span,
     };
-    gateway.call(operation, &arguments)
-}
-
-/// In a merge patch, null does not mean "not given": it clears the field.
-fn cleared_fields(operation: &Operation, arguments: &Arguments) -> Vec<(String, Value)> {
-    let mut cleared = Vec::new();
-    if operation.body.as_deref() != Some(MERGE_PATCH) {
-        return cleared;
-    }
-    for (name, value) in arguments {
-        let parameter = operation.arguments.get(name);
-        let is_field = parameter.is_some_and(|parameter| parameter.place == Place::Field);
-        if is_field && value.is_null() {
-            cleared.push((name.clone(), Value::Null));
-        }
-    }
-    cleared
+    gateway.call(operation, &checked)
 }
 
 /// What is said of [`Execution::UnknownTool`].

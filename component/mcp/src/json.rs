@@ -13,11 +13,14 @@ pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The value of a message, which may start with a byte order mark.
 pub fn parse(body: &[u8]) -> serde_json::Result<Value> {
-    let body = body
-        .strip_prefix(BYTE_ORDER_MARK.as_bytes())
-        .unwrap_or(body);
-    let Literal(value) = serde_json::from_slice(body)?;
+    let Literal(value) = serde_json::from_slice(without_byte_order_mark(body))?;
     Ok(value)
+}
+
+/// A message without the mark that some clients on Windows put before their first.
+pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
+    let mark = BYTE_ORDER_MARK.as_bytes();
+    message.strip_prefix(mark).unwrap_or(message)
 }
 
 /// The value of a string that holds JSON.

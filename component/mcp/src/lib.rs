@@ -7,9 +7,8 @@
 //! ```text
 //! Server::respond ─▶ routes ─▶ auth
 //!                      │
-//! Server::message ─▶  rpc ─▶ execute ─▶ validate
-//!                               ├─────▶ the application's tool
-//!                               └─────▶ gateway ─▶ a catalogued API
+//! Server::message ─▶  rpc ─▶ execute ─▶ validate ─▶ the application's tool
+//!                               └─────▶ gateway ──▶ a catalogued API
 //! ```
 #![warn(missing_docs)]
 
@@ -18,9 +17,11 @@ pub mod auth;
 mod caller;
 pub mod catalog;
 mod context;
+mod exact;
 mod exchange;
 mod execute;
 mod gateway;
+mod given;
 mod hash;
 pub mod json;
 mod jsonrpc;
@@ -37,7 +38,7 @@ mod trace;
 pub mod validate;
 
 pub use exchange::{Request, Response};
-pub use gateway::rewrite_json;
+pub use gateway::{charset_of, is_shown_header, rewrite_json};
 pub use hash::{digest, hex};
 pub use jsonrpc::MAX_MESSAGE;
 pub use server::Server;

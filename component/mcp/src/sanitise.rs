@@ -32,6 +32,16 @@ pub fn remove_invisible(text: &mut String) {
     }
 }
 
+/// As [`remove_invisible`], for a string that will be written as JSON. There a carriage return shows as an
+/// escape, so it can stay, and a record with Windows line endings can be sent back unchanged.
+pub fn remove_invisible_in_json(text: &mut String) {
+    if text.contains('\r') {
+        text.retain(|c| c == '\r' || !is_invisible(c));
+    } else {
+        remove_invisible(text);
+    }
+}
+
 fn is_invisible(c: char) -> bool {
     matches!(c,
         // Controls, but for tab and line feed.

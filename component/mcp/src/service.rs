@@ -4,6 +4,7 @@ use crate::audit::{MAX_TOOL_NAME, Outcome, Record};
 use crate::caller::Caller;
 use crate::catalog::{self, Catalog, Route, Seal};
 use crate::context::Context;
+use crate::gateway::Library;
 use crate::platform::Platform;
 use crate::settings::Settings;
 use crate::tool::{Application, Identity};
@@ -36,7 +37,10 @@ pub struct ServedTool {
     /// The definition as JSON text, since `tools/list` is the commonest request.
     pub json: Box<RawValue>,
     pub route: Route,
+    /// For a built-in tool.
     pub validator: Validator,
+    /// For a tool that calls an API.
+    pub library: Library,
 }
 
 impl Service {
@@ -125,6 +129,7 @@ fn served_tools(mut catalog: Catalog) -> Vec<ServedTool> {
             json: to_raw_value(&definition).expect("a value is always JSON"),
             definition,
             validator: Validator::default(),
+            library: Library::default(),
         });
     }
     tools

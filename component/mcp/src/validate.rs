@@ -1,4 +1,4 @@
-//! Checks a call's arguments against its tool's JSON Schema, after mending what clients often get wrong.
+//! Checks a built-in tool's arguments against its JSON Schema, after mending what clients often get wrong.
 //!
 //! ```text
 //! schema  count: integer, label: string, note: string
@@ -13,7 +13,7 @@ use std::cell::OnceCell;
 /// The most characters of an unknown argument's name that are quoted.
 const MAX_QUOTED_NAME: usize = 80;
 /// The most characters of the validator's complaint that are quoted.
-const MAX_QUOTED_FAULT: usize = 300;
+pub(crate) const MAX_QUOTED_FAULT: usize = 300;
 /// Below this, a float holds every whole number exactly.
 const MAX_EXACT_INTEGER: f64 = 9e15;
 /// The keywords of an input schema that are checked without compiling it.
@@ -36,7 +36,12 @@ impl Validator {
     pub fn check(&self, schema: &Value, mut arguments: Arguments) -> Result<Arguments, String> {
         let none = Map::new();
         let properties = schema["properties"].as_object().unwrap_or(&none);
-        check_known(&arguments, properties)?;
+        if let Some(unknown) = arguments
+            .keys()
+            .find(|name| !properties.contains_key(*name))
+        {
+            return Err(unknown_argument(unknown, schema));
+        }
         // Clients send null for "not given", and numbers and booleans as strings.
         arguments.retain(|_, value| !value.is_null());
         check_required(&arguments, schema)?;
@@ -65,50 +70,52 @@ impl Validator {
 
 /// Compiles a schema, or says why it is not valid.
 pub fn compile(schema: &Value) -> Result<Compiled, String> {
+    compile_at(schema.clone(), "")
+}
+
+/// Compiles the part of a schema that a `fragment` such as `#/$defs/a` points to.
+pub(crate) fn compile_at(schema: Value, fragment: &str) -> Result<Compiled, String> {
     const NAME: &str = "urn:tool:input";
     let invalid = |error| format!("The tool's input schema is not valid: {error:#}");
     let mut compiler = boon::Compiler::new();
     compiler.enable_format_assertions();
     // No loader, so a `$ref` can reach nothing outside the schema.
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-    compiler
-        .add_resource(NAME, schema.clone())
-        .map_err(invalid)?;
+    compiler.add_resource(NAME, schema).map_err(invalid)?;
     let mut schemas = boon::Schemas::new();
-    let index = compiler.compile(NAME, &mut schemas).map_err(invalid)?;
+    let location = format!("{NAME}{fragment}");
+    let index = compiler.compile(&location, &mut schemas).map_err(invalid)?;
     Ok((schemas, index))
 }
 
-fn check_known(arguments: &Arguments, properties: &Map<String, Value>) -> Result<(), String> {
-    let Some(unknown) = arguments
-        .keys()
-        .find(|name| !properties.contains_key(*name))
-    else {
-        return Ok(());
-    };
-    let names: Vec<_> = properties.keys().map(String::as_str).collect();
+/// What is said of an argument that a tool's schema lacks.
+pub(crate) fn unknown_argument(unknown: &str, schema: &Value) -> String {
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    let names: Vec<_> = properties.map(|(name, _)| name.as_str()).collect();
     let known = if names.is_empty() {
         "no arguments".into()
     } else {
         names.join(", ")
     };
-    Err(format!(
-        "Unknown argument `{unknown:.MAX_QUOTED_NAME$}`. This tool takes: {known}."
-    ))
+    format!("Unknown argument `{unknown:.MAX_QUOTED_NAME$}`. This tool takes: {known}.")
+}
+
+/// What is said of a required argument that is not given.
+pub(crate) fn missing_argument(missing: &str) -> String {
+    format!("The argument `{missing}` is required.")
 }
 
 fn check_required(arguments: &Arguments, schema: &Value) -> Result<(), String> {
     let required = schema["required"].as_array().into_iter().flatten();
     let mut names = required.filter_map(Value::as_str);
     match names.find(|name| !arguments.contains_key(*name)) {
-        Some(missing) => Err(format!("The argument `{missing}` is required.")),
+        Some(missing) => Err(missing_argument(missing)),
         None => Ok(()),
     }
 }
 
-/// A portable schema cannot say that a field may be null, so a null inside an argument counts as absent.
-/// It is still sent, so that what an API returned can be given back to it.
-fn remove_nulls(value: &mut Value, schema: &Value) {
+/// Takes out the null fields inside an argument, which the validator is to count as absent.
+pub(crate) fn remove_nulls(value: &mut Value, schema: &Value) {
     match value {
         Value::Object(fields) => {
             let properties = &schema["properties"];
@@ -126,14 +133,18 @@ fn remove_nulls(value: &mut Value, schema: &Value) {
     }
 }
 
-/// The first of the innermost faults, which is the most specific.
-fn describe(error: &boon::ValidationError) -> String {
+/// The path and the text of the first of the innermost faults, which is the most specific.
+pub(crate) fn innermost(error: &boon::ValidationError) -> (String, String) {
     if let Some(cause) = error.causes.first() {
-        return describe(cause);
+        return innermost(cause);
     }
     let pointer = error.instance_location.to_string();
-    let argument = pointer.trim_start_matches('/');
-    let fault = error.kind.to_string();
+    let path = pointer.trim_start_matches('/');
+    (path.into(), error.kind.to_string())
+}
+
+fn describe(error: &boon::ValidationError) -> String {
+    let (argument, fault) = innermost(error);
     format!("The argument `{argument}` is not valid: {fault:.MAX_QUOTED_FAULT$}.")
 }
 

@@ -67,6 +67,8 @@ pub struct Route {
 }
 
 /// The HTTP request that a tool stands for.
+///
+/// The signature covers this as it is serialised, so a field that is added must be skipped at its default.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Operation {
@@ -81,11 +83,29 @@ pub struct Operation {
     /// The media type of the request's body, if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
+    /// The schema says where null is allowed. Without this, a null argument counts as not given, and a null
+    /// field inside an argument is sent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub declares_nulls: bool,
+    /// Fields that name an object's subtype. They are sent first, at any depth.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub discriminators: Vec<String>,
+    /// Fields that the API only writes. Where the schema lacks one, it is accepted and not sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read_only: Vec<String>,
     /// Names of reply fields whose values are withheld, at any depth and in any case.
     #[serde(default)]
     pub redact: Vec<String>,
     /// A longer reply is cut, and says so.
     pub max_reply_bytes: usize,
+}
+
+impl Operation {
+    /// Whether the request has a body of JSON, in any dialect.
+    pub fn has_json_body(&self) -> bool {
+        let media_type = self.body.as_deref().unwrap_or_default();
+        media_type.ends_with("json")
+    }
 }
 
 /// How an argument is sent to the API.
@@ -106,6 +126,9 @@ pub struct Parameter {
     /// Sends the value as JSON text.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub json: bool,
+    /// Lets a path parameter hold several segments, with slashes between them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub catch_all: bool,
 }
 
 impl Parameter {
@@ -117,6 +140,7 @@ impl Parameter {
             separator: None,
             deep: false,
             json: false,
+            catch_all: false,
         }
     }
 }

@@ -1,20 +1,22 @@
 //! The body of a request to an API.
 
 use super::encode::{self, Pair};
-use crate::catalog::Parameter;
+use crate::catalog::{Operation, Parameter};
+use crate::exact::{Exact, Fields};
 use crate::platform::{Platform, random_id};
-use serde_json::{Map, Value};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
+/// The discriminator of System.Text.Json, unless a type names another.
+const DEFAULT_DISCRIMINATOR: &str = "$type";
 
 /// The arguments that go in the body.
 #[derive(Default)]
 pub struct Content<'a> {
     /// An argument that is the whole body.
-    pub whole: Option<&'a Value>,
+    pub whole: Option<&'a Exact>,
     /// Arguments that are each one field of it.
-    pub fields: Vec<(&'a Parameter, &'a Value)>,
+    pub fields: Vec<(&'a Parameter, &'a Exact)>,
 }
 
 /// A body that is ready to send.
@@ -24,13 +26,17 @@ pub struct Body {
 }
 
 impl Content<'_> {
-    pub fn encode(&self, media_type: &str, platform: &dyn Platform) -> Body {
+    pub fn encode(&self, operation: &Operation, platform: &dyn Platform) -> Body {
+        let media_type = operation.body.as_deref().unwrap_or_default();
         let text = match (media_type, self.whole) {
             (MULTIPART, _) => return multipart(&self.pairs(), &random_id(platform)),
             (FORM, _) => encode::form(&self.pairs(), "&"),
-            (_, Some(whole)) if media_type.ends_with("json") => whole.to_string(),
-            (_, Some(whole)) => encode::text(whole),
-            (_, None) => self.object().to_string(),
+            (_, Some(whole)) if !operation.has_json_body() => encode::text(whole),
+            (_, whole) => {
+                let mut json = whole.cloned().unwrap_or_else(|| self.object());
+                put_first(&mut json, &operation.discriminators);
+                json.to_string()
+            }
         };
         Body {
             content_type: media_type.into(),
@@ -40,7 +46,7 @@ impl Content<'_> {
 
     fn pairs(&self) -> Vec<Pair> {
         let mut pairs = Vec::new();
-        if let Some(Value::Object(object)) = self.whole {
+        if let Some(Exact::Object(object)) = self.whole {
             for (name, value) in object {
                 pairs.push((name.clone(), encode::text(value)));
             }
@@ -52,12 +58,36 @@ impl Content<'_> {
         pairs
     }
 
-    fn object(&self) -> Value {
-        let mut object = Map::new();
+    fn object(&self) -> Exact {
+        let mut object = Fields::new();
         for &(parameter, value) in &self.fields {
-            object.insert(parameter.name.clone(), value.clone());
+            object.push((parameter.name.clone(), value.clone()));
         }
-        Value::Object(object)
+        Exact::Object(object)
+    }
+}
+
+/// System.Text.Json refuses an object whose discriminator is not its first field.
+fn put_first(value: &mut Exact, discriminators: &[String]) {
+    match value {
+        Exact::Array(items) => {
+            for item in items {
+                put_first(item, discriminators);
+            }
+        }
+        Exact::Object(fields) => {
+            // The sort is stable, and false comes before true.
+            fields.sort_by_key(|(name, _)| {
+                (
+                    name != DEFAULT_DISCRIMINATOR,
+                    !discriminators.contains(name),
+                )
+            });
+            for (_, field) in fields {
+                put_first(field, discriminators);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -90,14 +120,30 @@ mod tests {
             ("application/json", json!("a"), "\"a\""),
             ("text/plain", json!("a"), "a"),
             (FORM, json!({ "a": "b c", "d": 1 }), "a=b%20c&d=1"),
+            (
+                "application/json",
+                json!([{ "a": { "b": 1, "$type": 2 }, "c": 3, "kind": 4 }]),
+                r#"[{"kind":4,"a":{"$type":2,"b":1},"c":3}]"#,
+            ),
         ];
         for (media_type, value, expected) in cases {
+            let operation = json!({
+                "method": "POST",
+                "base_url": "https://api.example",
+                "path": "/",
+                "arguments": {},
+                "body": media_type,
+                "discriminators": ["kind"],
+                "max_reply_bytes": 100,
+            });
+            let operation: Operation = serde_json::from_value(operation).unwrap();
+            let value = Exact::of(value);
             let content = Content {
                 whole: Some(&value),
                 fields: Vec::new(),
             };
             assert_eq!(
-                content.encode(media_type, &MemoryPlatform::new()).text,
+                content.encode(&operation, &MemoryPlatform::new()).text,
                 expected
             );
         }

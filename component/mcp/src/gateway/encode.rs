@@ -1,8 +1,8 @@
 //! Turns an argument's value into the text of a path, a query, a header or a form, in OpenAPI's styles.
 
 use crate::catalog::Parameter;
+use crate::exact::Exact;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
 
 /// All but the unreserved characters of RFC 3986.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
@@ -15,9 +15,9 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
 pub type Pair = (String, String);
 
 /// A string as it is, and any other value as JSON.
-pub fn text(value: &Value) -> String {
+pub fn text(value: &Exact) -> String {
     match value {
-        Value::String(text) => text.clone(),
+        Exact::String(text) => text.clone(),
         other => other.to_string(),
     }
 }
@@ -26,11 +26,17 @@ pub fn escape(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
+/// As [`escape`], but for the slashes between the segments of a path.
+pub fn escape_segments(path: &str) -> String {
+    let segments: Vec<_> = path.split('/').map(escape).collect();
+    segments.join("/")
+}
+
 /// The items of a list. Anything else is one item, and an object's is `name,value,name,value`.
-pub fn items(value: &Value) -> Vec<String> {
+pub fn items(value: &Exact) -> Vec<String> {
     match value {
-        Value::Array(items) => items.iter().map(text).collect(),
-        Value::Object(fields) => {
+        Exact::Array(items) => items.iter().map(text).collect(),
+        Exact::Object(fields) => {
             let mut parts = Vec::new();
             for (name, value) in fields {
                 parts.push(name.clone());
@@ -43,13 +49,13 @@ pub fn items(value: &Value) -> Vec<String> {
 }
 
 /// The names and values that an argument adds to a query or a form.
-pub fn pairs(parameter: &Parameter, value: &Value) -> Vec<Pair> {
+pub fn pairs(parameter: &Parameter, value: &Exact) -> Vec<Pair> {
     let name = &parameter.name;
     if parameter.json {
         return vec![(name.clone(), value.to_string())];
     }
     if parameter.deep
-        && let Value::Object(fields) = value
+        && let Exact::Object(fields) = value
     {
         // Fields are spread only under the parameter's own name, so that they cannot pose as other parameters.
         let spread = fields
@@ -102,7 +108,11 @@ mod tests {
             (&as_json, json!("a"), "p=%22a%22"),
         ];
         for (parameter, value, expected) in cases {
-            assert_eq!(form(&pairs(parameter, &value), "&"), expected, "{value}");
+            assert_eq!(
+                form(&pairs(parameter, &Exact::of(&value)), "&"),
+                expected,
+                "{value}"
+            );
         }
     }
 }

@@ -7,16 +7,22 @@
 //! ```
 
 mod body;
+mod charset;
+mod check;
 mod encode;
+mod headers;
 mod reply;
 mod request;
 mod rewrite;
 
+pub use charset::charset_of;
+pub use check::{Checked, Library, check};
+pub use headers::is_shown_header;
 pub use rewrite::rewrite_json;
 
 use crate::catalog::Operation;
 use crate::platform::{API_TIME_LIMIT, NetError, Platform};
-use crate::tool::{Arguments, Failure, Reply};
+use crate::tool::{Failure, Reply};
 use crate::trace::Span;
 
 /// What a call to an API needs, apart from its route and arguments.
@@ -27,10 +33,10 @@ pub struct Gateway<'a> {
 }
 
 impl Gateway<'_> {
-    pub fn call(&self, operation: &Operation, arguments: &Arguments) -> Result<Reply, Failure> {
+    pub fn call(&self, operation: &Operation, checked: &Checked) -> Result<Reply, Failure> {
         let request = request::build(
             operation,
-            arguments,
+            &checked.arguments,
             self.user_agent,
             self.span,
             self.platform,
@@ -41,16 +47,24 @@ impl Gateway<'_> {
         let response = response.map_err(|error| unanswered(&error, &method))?;
 
         let status = response.status();
-        let text = reply::describe(operation, &response);
+        let mut text = reply::describe(operation, &response);
         if !status.is_success() {
-            return Err(Failure::Unavailable(format!(
-                "The API answered {status}. {text}"
-            )));
+            text = format!("The API answered {status}. {text}");
+        } else if text.is_empty() {
+            text = format!("The API answered {status}, with no content.");
         }
-        if text.is_empty() {
-            return Ok(format!("The API answered {status}, with no content.").into());
+        let mut notes = headers::describe(operation, &response);
+        if !checked.not_sent.is_empty() {
+            notes.push(format!("[Not sent: {}.]", checked.not_sent.join("; ")));
         }
-        Ok(text.into())
+        if !notes.is_empty() {
+            text = format!("{}\n\n{}", text.trim_end(), notes.join("\n"));
+        }
+        if status.is_success() {
+            Ok(text.into())
+        } else {
+            Err(Failure::Unavailable(text))
+        }
     }
 }
 

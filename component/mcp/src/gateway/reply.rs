@@ -1,9 +1,10 @@
 //! An API's reply as a model may see it: redacted, visible and bounded.
 
+use super::charset::{charset_of, decode};
 use super::rewrite::rewrite_json;
 use crate::catalog::Operation;
 use crate::platform::{Incoming, header};
-use crate::sanitise::remove_invisible;
+use crate::sanitise::remove_invisible_in_json;
 use http::StatusCode;
 
 /// How the media types of text end, apart from those under `text/`.
@@ -32,11 +33,20 @@ fn describe_body(reply: &Incoming, redacted: &[String]) -> String {
     let size = body.len();
     let content_type = header(reply, "content-type");
     let media_type = content_type.split(';').next().unwrap_or_default().trim();
-    if !is_text(media_type) || body.contains(&0) {
-        return format!("[Binary reply: {media_type}, {size} bytes]");
+    let binary = || format!("[Binary reply: {media_type}, {size} bytes]");
+    if !is_text(media_type) {
+        return binary();
     }
-    let text = String::from_utf8_lossy(body);
-    match rewrite_json(&text, redacted, remove_invisible) {
+    let charset = charset_of(content_type).unwrap_or("utf-8");
+    let Some(text) = decode(body, charset) else {
+        return format!(
+            "[{size} bytes of {media_type} in {charset:.40}, which cannot be read here]"
+        );
+    };
+    if text.contains('\0') {
+        return binary();
+    }
+    match rewrite_json(&text, redacted, remove_invisible_in_json) {
         Some(json) => json,
         None if redacted.is_empty() => text.into_owned(),
         None => {
@@ -75,6 +85,7 @@ mod tests {
                 "{ \"pin\": 1 }",
                 r#"{"pin":"[redacted]"}"#,
             ),
+            ("application/json", r#""a\r\n\u200b""#, r#""a\r\n""#),
             ("image/png", "abc", "[Binary reply: image/png, 3 bytes]"),
             ("text/plain", "a\0", "[Binary reply: text/plain, 2 bytes]"),
             (

@@ -3,8 +3,8 @@
 use super::body::{Body, Content};
 use super::encode::{self, Pair};
 use crate::catalog::{Operation, Place};
+use crate::exact::Exact;
 use crate::platform::{Outgoing, Platform};
-use crate::tool::Arguments;
 use crate::trace::Span;
 
 const ACCEPT: &str = "application/json, text/*;q=0.8, */*;q=0.5";
@@ -28,7 +28,7 @@ pub enum Error {
 
 pub fn build(
     operation: &Operation,
-    arguments: &Arguments,
+    arguments: &[(String, Exact)],
     user_agent: &str,
     span: &Span,
     platform: &dyn Platform,
@@ -73,7 +73,7 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn of(operation: &'a Operation, arguments: &'a Arguments) -> Result<Self, Error> {
+    fn of(operation: &'a Operation, arguments: &'a [(String, Exact)]) -> Result<Self, Error> {
         let mut parts = Self {
             path: operation.path.clone(),
             ..Self::default()
@@ -89,7 +89,12 @@ impl<'a> Parts<'a> {
                         return Err(Error::UnfitForPath(argument.clone()));
                     }
                     let placeholder = format!("{{{}}}", parameter.name);
-                    parts.path = parts.path.replace(&placeholder, &encode::escape(&text));
+                    let escaped = if parameter.catch_all {
+                        encode::escape_segments(&text)
+                    } else {
+                        encode::escape(&text)
+                    };
+                    parts.path = parts.path.replace(&placeholder, &escaped);
                 }
                 Place::Header => {
                     let text = encode::items(value).join(",");
@@ -112,11 +117,11 @@ impl<'a> Parts<'a> {
 
     /// An operation that has fields sends its body even if none of them is given.
     fn body(&self, operation: &Operation, platform: &dyn Platform) -> Option<Body> {
-        let media_type = operation.body.as_deref()?;
         let mut parameters = operation.arguments.values();
         let has_fields = parameters.any(|parameter| parameter.place == Place::Field);
-        let has_body = has_fields || self.content.whole.is_some();
-        has_body.then(|| self.content.encode(media_type, platform))
+        let has_content = has_fields || self.content.whole.is_some();
+        let has_body = operation.body.is_some() && has_content;
+        has_body.then(|| self.content.encode(operation, platform))
     }
 
     fn url(&self, base_url: &str) -> String {

@@ -18,8 +18,8 @@ const ACCEPTED: u16 = 202;
 /// Answers the body of a request, or a line of stdio.
 pub fn answer(service: &Service, context: &Context, body: &[u8]) -> Response {
     match json::parse(body) {
-        Ok(Value::Array(batch)) => answer_batch(service, context, batch),
-        Ok(message) => answer_one(service, context, message),
+        Ok(Value::Array(batch)) => answer_batch(service, context, batch, body),
+        Ok(message) => answer_one(service, context, message, body),
         Err(cause) => {
             let advice = format!("The message is not valid JSON: {cause}.");
             malformed(service, context, error(None, PARSE_ERROR, &advice))
@@ -27,7 +27,7 @@ pub fn answer(service: &Service, context: &Context, body: &[u8]) -> Response {
     }
 }
 
-fn answer_batch(service: &Service, context: &Context, batch: Vec<Value>) -> Response {
+fn answer_batch(service: &Service, context: &Context, batch: Vec<Value>, body: &[u8]) -> Response {
     let refuse = |advice: &str| malformed(service, context, error(None, INVALID_REQUEST, advice));
     if !revision::may_batch(context, &batch) {
         return refuse("These messages cannot be sent in a batch.");
@@ -35,9 +35,11 @@ fn answer_batch(service: &Service, context: &Context, batch: Vec<Value>) -> Resp
     if !(1..=MAX_BATCH).contains(&batch.len()) {
         return refuse(&format!("A batch holds 1 to {MAX_BATCH} messages."));
     }
+    let texts: Vec<&RawValue> = serde_json::from_slice(json::without_byte_order_mark(body))
+        .expect("the batch has been read as an array");
     let mut replies = Vec::new();
-    for message in batch {
-        let body = answer_one(service, context, message).body;
+    for (message, text) in batch.into_iter().zip(texts) {
+        let body = answer_one(service, context, message, text.get().as_bytes()).body;
         if !body.is_empty() {
             let text = String::from_utf8(body).expect("a reply is UTF-8");
             replies.push(RawValue::from_string(text).expect("a reply is JSON"));
@@ -52,7 +54,8 @@ fn answer_batch(service: &Service, context: &Context, batch: Vec<Value>) -> Resp
     )
 }
 
-fn answer_one(service: &Service, context: &Context, mut message: Value) -> Response {
+/// `text` is what `message` was read from.
+fn answer_one(service: &Service, context: &Context, mut message: Value, text: &[u8]) -> Response {
     let params = message
         .get_mut("params")
         .map(Value::take)
@@ -66,6 +69,7 @@ fn answer_one(service: &Service, context: &Context, mut message: Value) -> Respo
                     context,
                     id,
                     era,
+                    text,
                 };
                 handler.handle(method, params)
             })

@@ -8,6 +8,7 @@ use crate::audit::Outcome;
 use crate::context::Context;
 use crate::exchange::Response;
 use crate::execute::{self, Execution};
+use crate::given::Given;
 use crate::jsonrpc::{INVALID_PARAMS, METHOD_NOT_FOUND};
 use crate::platform::random_id;
 use crate::service::Service;
@@ -24,6 +25,8 @@ pub struct Handler<'a> {
     pub context: &'a Context<'a>,
     pub id: &'a Value,
     pub era: Era,
+    /// The request as it was written.
+    pub text: &'a [u8],
 }
 
 impl Handler<'_> {
@@ -76,6 +79,7 @@ impl Handler<'_> {
             return self
                 .invalid_params("`tools/call` needs a `name`, and an object as `arguments`.");
         };
+        let arguments = Given::in_message(arguments, self.text);
         let meta = &params["_meta"];
         match execute::execute(self.service, self.context, name, arguments, meta) {
             Execution::Ran(outcome) => self.reply(tool::result(outcome)),
