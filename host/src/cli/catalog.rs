@@ -43,7 +43,7 @@ pub enum Catalog {
 
 #[derive(Args)]
 pub struct Generate {
-    /// OpenAPI 3.0, 3.1 or Swagger 2.0, as JSON or YAML
+    /// OpenAPI 3.0, 3.1 or Swagger 2.0, as JSON or YAML: a file, or the URL at which a service publishes it
     pub openapi: Option<PathBuf>,
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
@@ -65,6 +65,9 @@ pub struct Generate {
     /// Withhold this field of replies
     #[arg(long, value_name = "FIELD")]
     pub redact: Vec<String>,
+    /// Let path parameters with this name hold slashes, as in the route /files/{**NAME}
+    #[arg(long, value_name = "NAME", requires = "openapi")]
+    pub catch_all: Vec<String>,
     /// The most that a page-size argument may ask for
     #[arg(long, value_name = "N", default_value_t = 100)]
     pub max_page_size: u32,

@@ -4,6 +4,7 @@ use super::read::json::{fields, items, strings};
 use super::read::marks::is_private;
 use super::read::{Document, Endpoint};
 use crate::cli::Generate;
+use crate::terminal;
 use crate::usage::Usage;
 use anyhow::{Result, ensure};
 use index::regex;
@@ -20,10 +21,7 @@ const MAX_NAME: usize = 48;
 const HASH_SUFFIX_LEN: usize = 9;
 
 /// Every operation that is not marked private, on itself, on its path or on one of its tags.
-pub fn public_endpoints<'a>(
-    document: &'a Document,
-    options: &Generate,
-) -> Result<Vec<Endpoint<'a>>> {
+pub fn public_endpoints(document: &Document) -> Vec<Endpoint<'_>> {
     let mut private_tags = Vec::new();
     for tag in items(&document.root["tags"]) {
         if is_private(tag) {
@@ -43,8 +41,11 @@ pub fn public_endpoints<'a>(
         }
         let item = match document.public(item) {
             Ok(Some(item)) => item,
-            Err(error) if options.all => return Err(error),
-            _ => continue,
+            Ok(None) => continue,
+            Err(fault) => {
+                terminal::warn(format_args!("skipped {path}: {fault:#}"));
+                continue;
+            }
         };
         for method in METHODS {
             if let Some(operation) = item.get(method)
@@ -59,7 +60,7 @@ pub fn public_endpoints<'a>(
             }
         }
     }
-    Ok(endpoints)
+    endpoints
 }
 
 /// Those that `--all` or `--include` ask for. A pattern that matches nothing is an error.

@@ -8,12 +8,15 @@
 //! ```
 
 mod choose;
+mod fetch;
 mod read;
 mod tool;
 
+pub use fetch::fetch;
 pub use read::Document;
 
 use crate::cli::Generate;
+use crate::terminal;
 use anyhow::{Context, Result};
 use choose::Names;
 use mcp::catalog::Catalog;
@@ -33,13 +36,14 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Adds the operations that `options` choose, and returns those that were skipped.
+/// Adds the operations that `options` choose, and returns those that cannot be tools. It warns of any that
+/// the document gets wrong.
 pub fn add_tools(
     document: &Document,
     options: &Generate,
     catalog: &mut Catalog,
 ) -> Result<Vec<Skipped>> {
-    let public = choose::public_endpoints(document, options)?;
+    let public = choose::public_endpoints(document);
     let chosen = choose::chosen(&public, options)?;
     let names = Names::new(catalog.routes.keys(), &public);
 
@@ -54,6 +58,7 @@ pub fn add_tools(
                 catalog.routes.insert(name, tool.route);
             }
             Conversion::Skipped(obstacle) => skipped.push(Skipped { label, obstacle }),
+            Conversion::Broken(fault) => terminal::warn(format_args!("skipped {label}: {fault:#}")),
         }
     }
     Ok(skipped)

@@ -7,7 +7,7 @@ use crate::cli::Generate;
 use crate::options::web_url;
 use crate::terminal;
 use crate::usage::Usage;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use mcp::catalog::{Operation, Route};
 use serde_json::{Value, json};
 
@@ -21,6 +21,8 @@ const MAX_DESCRIPTION_CHARS: usize = 1500;
 pub enum Conversion {
     Tool(Box<Tool>),
     Skipped(Obstacle),
+    /// The document has a fault that concerns only this operation.
+    Broken(anyhow::Error),
 }
 
 /// A catalog's two entries for a tool.
@@ -30,22 +32,31 @@ pub struct Tool {
     pub route: Route,
 }
 
-/// Makes the tool `name`. An error is a mistake in the document or the options, and stops the command.
+/// Makes the tool `name`. An error is a mistake in a mark or in the options, and stops the command.
 pub fn convert(
     document: &Document,
     endpoint: &Endpoint,
     name: &str,
     options: &Generate,
 ) -> Result<Conversion> {
-    let mut arguments = arguments_that_fit(document, endpoint)?;
+    let mut arguments = match arguments_that_fit(document, endpoint) {
+        Ok(arguments) => arguments,
+        Err(fault) => return Ok(Conversion::Broken(fault)),
+    };
     if let Some(obstacle) = reply_obstacle(document, endpoint).or(arguments.obstacle) {
         return Ok(Conversion::Skipped(obstacle));
     }
     arguments.match_path(endpoint.path);
     arguments.cap_page_sizes(options.max_page_size);
+    arguments.mark_catch_all(&options.catch_all);
+    arguments.spell_out_nulls();
 
     let base_url = base_url(document, endpoint, options)?;
     let definition = definition(endpoint, name, &arguments);
+    // Otherwise `sign` would refuse the whole catalog.
+    if let Err(fault) = mcp::validate::compile(&definition["inputSchema"]) {
+        return Ok(Conversion::Broken(anyhow!(fault)));
+    }
 
     let levels = [endpoint.operation, endpoint.item, &document.root];
     marks::refuse_unknown(&levels)?;
@@ -64,6 +75,9 @@ pub fn convert(
             path: endpoint.path.into(),
             arguments: arguments.routes,
             body: arguments.body,
+            declares_nulls: true,
+            discriminators: arguments.discriminators.into_iter().collect(),
+            read_only: arguments.read_only.into_iter().collect(),
             redact,
             max_reply_bytes: options.max_reply_bytes,
         }),

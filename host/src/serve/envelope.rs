@@ -3,12 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// A message without the mark that some clients on Windows put before their first.
-pub fn without_byte_order_mark(message: &[u8]) -> &[u8] {
-    message.strip_prefix(BYTE_ORDER_MARK).unwrap_or(message)
-}
+pub use mcp::json::without_byte_order_mark;
 
 /// What a transport needs to know of a message.
 #[derive(Default, Deserialize)]

@@ -168,6 +168,28 @@ impl Changes {
                 self.add(Effect::Widens, text);
             }
         }
+        if old.declares_nulls != new.declares_nulls {
+            let verb = if new.declares_nulls {
+                "now"
+            } else {
+                "no longer"
+            };
+            let text = format!("{name}: null is {verb} sent where the schema allows it");
+            self.add(Effect::widens_if(new.declares_nulls), text);
+        }
+        for (kind, before, after) in [
+            ("discriminators", &old.discriminators, &new.discriminators),
+            ("read-only fields", &old.read_only, &new.read_only),
+        ] {
+            if before != after {
+                let text = format!(
+                    "{name}: its {kind} are {}, were {}",
+                    json!(after),
+                    json!(before)
+                );
+                self.add(Effect::Neutral, text);
+            }
+        }
         if old.body != new.body {
             let body = new.body.as_deref().unwrap_or("absent");
             self.add(Effect::Neutral, format!("{name}: its body is now {body}"));

@@ -24,7 +24,7 @@ use std::path::Path;
 /// Runs one of the subcommands. Each returns the text that says what it did.
 pub async fn run(config: &Config, command: cli::Catalog) -> Result<()> {
     let summary = match command {
-        cli::Catalog::Generate(arguments) => generate(&arguments).await?,
+        cli::Catalog::Generate(arguments) => generate(config, &arguments).await?,
         cli::Catalog::Keygen { output } => keygen(&output)?,
         cli::Catalog::Sign {
             file,
@@ -60,7 +60,7 @@ async fn built_in_tools() -> Result<Vec<Value>> {
     runtime.tools().await
 }
 
-async fn generate(arguments: &Generate) -> Result<String> {
+async fn generate(config: &Config, arguments: &Generate) -> Result<String> {
     let built_in = if arguments.docs || arguments.openapi.is_none() {
         built_in_tools().await?
     } else {
@@ -72,9 +72,13 @@ async fn generate(arguments: &Generate) -> Result<String> {
     }
     if let Some(path) = &arguments.openapi {
         refuse_overwrite(path, &arguments.output)?;
-        let document = openapi::Document::read(path)?;
+        let document = match path.to_str() {
+            Some(url) if is_url(url) => openapi::fetch(config, url).await?,
+            _ => openapi::Document::read(path)?,
+        };
         let skipped = openapi::add_tools(&document, arguments, &mut catalog)
             .with_context(|| format!("in {}", path.display()))?;
+        refuse_unused_catch_all(&arguments.catch_all, &catalog)?;
         for operation in skipped {
             terminal::print(format_args!("skipped {operation}"))?;
         }
@@ -85,6 +89,25 @@ async fn generate(arguments: &Generate) -> Result<String> {
         arguments.output.display(),
         count_tools(&catalog.tools)
     ))
+}
+
+fn is_url(source: &str) -> bool {
+    source.starts_with("http://") || source.starts_with("https://")
+}
+
+fn refuse_unused_catch_all(names: &[String], catalog: &Catalog) -> Result<()> {
+    for name in names {
+        let mut routes = catalog
+            .operations()
+            .flat_map(|operation| operation.arguments.values());
+        ensure!(
+            routes.any(|route| route.catch_all && route.name == *name),
+            Usage(format!(
+                "--catch-all {name} names no path parameter of a chosen operation"
+            ))
+        );
+    }
+    Ok(())
 }
 
 fn keygen(path: &Path) -> Result<String> {
@@ -155,7 +178,7 @@ async fn verify(config: &Config, source: &str) -> Result<String> {
         bail!(Usage("pass --public-key".into()));
     };
     let key = read_text(key_path)?;
-    if source.starts_with("http://") || source.starts_with("https://") {
+    if is_url(source) {
         let remote = Remote::new(config, source)?;
         let (tools, seal) = remote.verified_catalog(&key).await?;
         return Ok(verified(&tools, &seal));

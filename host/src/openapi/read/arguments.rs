@@ -2,11 +2,11 @@
 
 use super::endpoint::Obstacle;
 use super::json::{fields, has_string};
-use super::page_size;
+use super::{keywords, nulls, page_size};
 use index::regex;
 use mcp::catalog::{Parameter, Place};
 use serde_json::{Map, Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The longest name of an argument that every client accepts.
 const MAX_NAME: usize = 64;
@@ -23,13 +23,26 @@ pub struct Arguments {
     pub routes: BTreeMap<String, Parameter>,
     /// The media type of the request's body, if it has one.
     pub body: Option<String>,
+    /// The fields of the body that name a subtype.
+    pub discriminators: BTreeSet<String>,
+    /// The fields that are not offered, because the API only writes them.
+    pub read_only: BTreeSet<String>,
     /// Why the operation cannot be a tool, if it cannot.
     pub obstacle: Option<Obstacle>,
 }
 
 impl Arguments {
-    pub fn add(&mut self, route: Parameter, schema: Value, is_required: bool) {
+    pub fn add(&mut self, route: Parameter, mut schema: Value, is_required: bool) {
         let name = self.free_name(&route);
+        if name != route.name
+            && let Value::Object(converted) = &mut schema
+        {
+            let place = place_word(route.place);
+            keywords::add_note(
+                converted,
+                &format!("Sent as `{}` in the {place}.", route.name),
+            );
+        }
         if is_required {
             self.required.push(name.clone());
         }
@@ -84,6 +97,26 @@ impl Arguments {
         }
     }
 
+    /// Lets the path parameters with these names hold slashes.
+    pub fn mark_catch_all(&mut self, names: &[String]) {
+        for route in self.routes.values_mut() {
+            route.catch_all |= route.place == Place::Path && names.contains(&route.name);
+        }
+    }
+
+    /// Says in each schema where null is allowed. This is the last step, since it moves a schema's type.
+    pub fn spell_out_nulls(&mut self) {
+        let has_json_body = self
+            .body
+            .as_deref()
+            .is_some_and(|body| body.ends_with("json"));
+        for (name, schema) in &mut self.schemas {
+            let route = &self.routes[name];
+            let is_in_body = matches!(route.place, Place::Field | Place::Body);
+            nulls::spell_out(schema, route.json || (is_in_body && has_json_body));
+        }
+    }
+
     fn remove(&mut self, name: &str) {
         self.routes.remove(name);
         self.schemas.shift_remove(name);
@@ -132,6 +165,9 @@ mod tests {
         ] {
             arguments.add(Parameter::new(place, name), json!({}), false);
             assert_eq!(arguments.routes[expected].name, name);
+            let description = arguments.schemas[expected]["description"].as_str();
+            let says_name = description.is_some_and(|text| text.contains(&format!("`{name}`")));
+            assert_eq!(says_name, name != expected, "{expected}");
         }
     }
 

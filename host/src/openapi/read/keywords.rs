@@ -1,6 +1,7 @@
 //! Converts those keywords of a schema that hold no other schema: its type, bounds and allowed values.
 
 use super::json::{fields, has_string, items, strings};
+use super::{flags, nulls, numbers};
 use serde_json::{Map, Value, json};
 
 /// A converted schema, to which more may be added.
@@ -25,11 +26,10 @@ pub fn flat(schema: &Value) -> Keywords {
     if let Some(description) = description(schema) {
         converted.insert("description".into(), description);
     }
-    if let Some(pattern) = converted.get("pattern")
-        && !is_usable_pattern(schema, pattern)
-    {
-        converted.shift_remove("pattern");
-    }
+    match pattern(schema, &converted) {
+        Some(pattern) => converted.insert("pattern".into(), pattern.into()),
+        None => converted.shift_remove("pattern"),
+    };
     add_exclusive_bound(&mut converted, schema, "exclusiveMinimum", "minimum");
     add_exclusive_bound(&mut converted, schema, "exclusiveMaximum", "maximum");
     add_allowed_values(&mut converted, schema);
@@ -47,7 +47,28 @@ pub fn type_of(schema: &Value) -> Option<&'static str> {
     if schema.get("properties").is_some() {
         return Some("object");
     }
-    schema.get("items").map(|_| "array")
+    if schema.get("items").is_some() {
+        return Some("array");
+    }
+    numbers::implied_type(schema)
+}
+
+/// What `oneOf` and `anyOf` offer, apart from null.
+pub fn options(schema: &Value) -> Vec<&Value> {
+    if numbers::lists_types_as_options(schema) {
+        return Vec::new();
+    }
+    let all = items(&schema["oneOf"])
+        .iter()
+        .chain(items(&schema["anyOf"]));
+    all.filter(|option| !nulls::is_only_null(option)).collect()
+}
+
+/// Adds a sentence to the description of a converted schema.
+pub fn add_note(converted: &mut Keywords, note: &str) {
+    let own = converted.get("description").and_then(Value::as_str);
+    let description = format!("{} {note}", own.unwrap_or_default());
+    converted.insert("description".into(), description.trim().into());
 }
 
 /// The start of the description of a schema or a parameter.
@@ -56,7 +77,8 @@ pub fn description(described: &Value) -> Option<Value> {
     Some(format!("{text:.MAX_DESCRIPTION_CHARS$}").into())
 }
 
-/// The schema's `required`. Null means "not given", so a field that may be null cannot be demanded.
+/// The schema's `required`. .NET lists there each parameter of a constructor, though it takes null for one that
+/// is left out. So a field that may be null is not demanded.
 pub fn required(schema: &Value) -> Option<Value> {
     let mut demanded = Vec::new();
     for name in schema["required"].as_array()? {
@@ -100,10 +122,22 @@ fn add_type(converted: &mut Keywords, schema: &Value) {
     }
 }
 
-/// A pattern beside a number is for its string form, and some use syntax that only .NET has.
-fn is_usable_pattern(schema: &Value, pattern: &Value) -> bool {
-    type_of(schema) == Some("string")
-        && mcp::validate::compile(&json!({ "pattern": pattern })).is_ok()
+/// The pattern of a string, or of the string that a number may come as.
+fn pattern<'a>(schema: &'a Value, converted: &Keywords) -> Option<&'a str> {
+    // Some use syntax that only .NET has.
+    let is_usable = |pattern: &&str| {
+        numbers::type_of_pattern(schema).is_some()
+            || mcp::validate::compile(&json!({ "pattern": pattern })).is_ok()
+    };
+    let own = schema["pattern"].as_str();
+    match converted.get("type")?.as_str()? {
+        "string" => own.filter(is_usable),
+        number_type @ ("integer" | "number") if numbers::may_be_quoted(schema) => Some(
+            own.filter(is_usable)
+                .unwrap_or(numbers::default_pattern(number_type)),
+        ),
+        _ => None,
+    }
 }
 
 /// Before OpenAPI 3.1, the exclusive keyword is a flag on the inclusive one. Since then it is the number.
@@ -130,7 +164,9 @@ fn add_allowed_values(converted: &mut Keywords, schema: &Value) {
         Some(_) => "number",
     };
     converted.entry("type").or_insert(implied_type.into());
-    converted.insert("enum".into(), values.into());
+    if !flags::allow_combinations(converted, schema, &values) {
+        converted.insert("enum".into(), values.into());
+    }
 }
 
 #[cfg(test)]
@@ -142,7 +178,15 @@ mod tests {
         for (schema, expected) in [
             (
                 json!({ "type": ["integer", "string"], "pattern": "^\\d+$" }),
+                json!({ "type": "integer", "pattern": "^\\d+$" }),
+            ),
+            (
+                json!({ "type": "integer", "pattern": "^\\d+$" }),
                 json!({ "type": "integer" }),
+            ),
+            (
+                json!({ "format": "int32", "pattern": "^\\d+$" }),
+                json!({ "type": "integer", "format": "int32", "pattern": "^\\d+$" }),
             ),
             (
                 json!({ "type": ["integer", "string", "null"] }),

@@ -4,6 +4,7 @@
 //! x-mcp-private: true       leave this path, operation, tag, parameter or field out
 //! x-mcp-roles: [admin]      a caller needs one of these
 //! x-mcp-redact: [salary]    withhold these fields of replies
+//! x-mcp-catch-all: true     let this path parameter hold slashes
 //! ```
 
 use super::json::fields;
@@ -15,6 +16,7 @@ pub const PREFIX: &str = "x-mcp-";
 const PRIVATE: &str = "x-mcp-private";
 pub const ROLES: &str = "x-mcp-roles";
 pub const REDACT: &str = "x-mcp-redact";
+pub const CATCH_ALL: &str = "x-mcp-catch-all";
 
 pub fn is_private(value: &Value) -> bool {
     is_marked(value, PRIVATE)

@@ -6,13 +6,18 @@ mod arguments;
 mod body;
 mod document;
 mod endpoint;
+mod flags;
 pub mod json;
 mod keywords;
 pub mod marks;
+mod neighbours;
+mod nulls;
+mod numbers;
 mod page_size;
 mod parameters;
 pub mod replies;
 mod schema;
+mod subtypes;
 
 pub use arguments::Arguments;
 pub use document::Document;

@@ -1,5 +1,7 @@
 //! Finds the arguments that say how many items to return, and bounds them.
 
+use super::json::items;
+use super::nulls::NULLABLE;
 use mcp::catalog::Place;
 use serde_json::{Value, json};
 
@@ -29,13 +31,15 @@ pub fn is_page_size(name: &str, place: Place, has_page: bool) -> bool {
 
 /// Bounds a page size's schema to between 1 and `most`. Returns whether its default had to be lowered.
 pub fn cap(schema: &mut Value, place: Place, most: u32) -> bool {
+    keep_only_number(schema);
     // Outside a body a number is sent as text anyway, so the API sees no difference.
-    if place != Place::Field && schema["type"] == "string" && schema.get("enum").is_none() {
+    let is_text = schema["type"] == "string" || schema.get("type").is_none();
+    if place != Place::Field && is_text && schema.get("enum").is_none() {
         let description = schema["description"].as_str();
         let description = description.unwrap_or("How many to return.");
         *schema = json!({ "type": "integer", "description": description });
     }
-    if schema["type"] != "integer" && schema["type"] != "number" {
+    if !is_number(schema) {
         return false;
     }
     let is_too_large = |own: f64| own > f64::from(most);
@@ -49,8 +53,29 @@ pub fn cap(schema: &mut Value, place: Place, most: u32) -> bool {
     let has_large_default = schema["default"].as_f64().is_some_and(is_too_large);
     if has_large_default {
         schema["default"] = most.into();
+        if let Value::Object(keywords) = schema {
+            // Null would bring the API's own default back.
+            keywords.shift_remove(NULLABLE);
+        }
     }
     has_large_default
+}
+
+fn is_number(schema: &Value) -> bool {
+    schema["type"] == "integer" || schema["type"] == "number"
+}
+
+/// Of a choice that offers a number, keeps the number, since no other option could be bounded.
+fn keep_only_number(schema: &mut Value) {
+    let number = items(&schema["anyOf"])
+        .iter()
+        .find(|option| is_number(option));
+    if let Some(Value::Object(number)) = number.cloned()
+        && let Value::Object(keywords) = schema
+    {
+        keywords.shift_remove("anyOf");
+        keywords.extend(number);
+    }
 }
 
 #[cfg(test)]
@@ -82,6 +107,11 @@ mod tests {
             (
                 json!({ "type": "integer", "minimum": 2, "maximum": 5 }),
                 json!({ "type": "integer", "minimum": 2, "maximum": 5 }),
+                false,
+            ),
+            (
+                json!({ "anyOf": [{ "type": "string" }, { "type": "integer" }] }),
+                json!({ "type": "integer", "minimum": 1, "maximum": 9 }),
                 false,
             ),
             (

@@ -10,7 +10,9 @@ use super::document::{Document, Reach};
 use super::endpoint::Obstacle;
 use super::json::{fields, items, strings};
 use super::keywords;
+use super::marks::{CATCH_ALL, is_marked};
 use super::schema::Converter;
+use super::subtypes;
 use anyhow::Result;
 use mcp::catalog::{Parameter, Place, is_reserved_header};
 use serde_json::Value;
@@ -150,6 +152,7 @@ impl<'a> Reader<'a> {
             separator: separator(parameter, &schema, self.document).map(String::from),
             deep: parameter["style"] == "deepObject",
             json: declared.is_json,
+            catch_all: place == Place::Path && is_marked(parameter, CATCH_ALL),
         };
         let is_exploded = !route.deep && !route.json && parameter["explode"] != false;
         if place == Place::Query && is_exploded && schema["properties"].is_object() {
@@ -170,7 +173,9 @@ impl<'a> Reader<'a> {
             // The body's fields become arguments, so its own level does not count.
             let schema = self.converter.convert(body.schema, self.depth + 1)?;
             body.add_to(&mut self.arguments, schema);
+            self.arguments.discriminators = subtypes::discriminators(self.document, body.schema);
         }
+        self.arguments.read_only = self.converter.read_only;
         Ok(self.arguments)
     }
 }

@@ -40,6 +40,11 @@ impl ReplyFields {
             {
                 waiting.push((target, is_inside_mark));
             }
+            for subtype in document.subtypes(value) {
+                if followed.insert((subtype.reference, is_inside_mark)) {
+                    waiting.push((subtype.schema, is_inside_mark));
+                }
+            }
 
             let named = named_fields(value);
             for (name, field) in fields(&value["properties"]) {

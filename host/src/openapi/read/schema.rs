@@ -2,19 +2,23 @@
 //! lists of types, and no array without items.
 //!
 //! ```text
-//! { "type": ["array", "null"] }                  { "type": "array", "items": {} }
+//! { "type": ["array"] }                          { "type": "array", "items": {} }
 //! { "allOf": [{ "$ref": "#/A" }, { ... }] }      one object, with the fields of both
 //! ```
 
 use super::document::{Document, Reach};
 use super::json::{fields, has_string, items, strings};
 use super::keywords::{self, Keywords};
+use super::nulls::{self, NULLABLE};
+use super::subtypes::Family;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
 /// While a schema is being merged, lists its private fields.
 const HIDDEN: &str = "x-hidden";
+/// While a schema is being merged, says that a part of it was not spelt out.
+const INCOMPLETE: &str = "x-incomplete";
 /// Past this many schemas the rest are cut short, so that references which multiply cost little.
 const MAX_NODES: u32 = 3000;
 /// Past this many, not even their types are looked for.
@@ -29,6 +33,8 @@ pub struct Converter<'a> {
     expanding: Vec<&'a str>,
     nodes: u32,
     nesting: u32,
+    /// The fields that were left out because the API only writes them.
+    pub read_only: BTreeSet<String>,
 }
 
 impl<'a> Converter<'a> {
@@ -38,12 +44,45 @@ impl<'a> Converter<'a> {
             expanding: Vec::new(),
             nodes: 0,
             nesting: 0,
+            read_only: BTreeSet::new(),
         }
     }
 
     /// `depth` is how many levels of objects are spelt out.
     pub fn convert(&mut self, schema: &'a Value, depth: u32) -> Result<Value> {
-        Ok(finished(self.open_ended(schema, depth)?))
+        let mut converted = self.open_ended(schema, depth)?;
+        if converted.contains_key("properties")
+            && let Some(family) = Family::of(self.document, schema)
+        {
+            self.add_subtypes(&mut converted, &family, depth)?;
+        }
+        if nulls::is_allowed(self.document, schema) {
+            converted.insert(NULLABLE.into(), true.into());
+        }
+        Ok(finished(converted))
+    }
+
+    /// Lets an object have the fields of any of its subtypes. None of those is required.
+    fn add_subtypes(
+        &mut self,
+        object: &mut Keywords,
+        family: &Family<'a>,
+        depth: u32,
+    ) -> Result<()> {
+        for subtype in &family.subtypes {
+            let mut converted = self.open_ended(subtype.schema, depth)?;
+            if let Some(Value::Object(own)) = converted.shift_remove("properties")
+                && let Some(Value::Object(all)) = object.get_mut("properties")
+            {
+                family.add_fields(all, own);
+            }
+            converted.retain(|key, _| matches!(key.as_str(), HIDDEN | INCOMPLETE));
+            merge(object, converted);
+        }
+        if let Some(Value::Object(all)) = object.get_mut("properties") {
+            family.list_tags(all);
+        }
+        Ok(())
     }
 
     /// A schema that more can still be merged into.
@@ -64,7 +103,9 @@ impl<'a> Converter<'a> {
         let mut cut = Keywords::new();
         cut.insert("type".into(), "object".into());
         if self.document.reaches_private(schema, Reach::Fields) {
-            cut.insert("additionalProperties".into(), false.into());
+            cut.insert(HIDDEN.into(), json!([]));
+        } else {
+            cut.insert(INCOMPLETE.into(), true.into());
         }
         cut
     }
@@ -84,7 +125,7 @@ impl<'a> Converter<'a> {
         for part in items(&schema["allOf"]) {
             merge(&mut converted, self.open_ended(part, depth)?);
         }
-        let options = options(schema);
+        let options = keywords::options(schema);
         if let [only] = options[..] {
             merge(&mut converted, self.open_ended(only, depth)?);
         }
@@ -141,7 +182,9 @@ impl<'a> Converter<'a> {
         for (name, field) in fields(&object["properties"]) {
             if self.document.reaches_private(field, Reach::Parts) {
                 hidden.push(name.as_str());
-            } else if field["readOnly"] != true {
+            } else if field["readOnly"] == true {
+                self.read_only.insert(name.clone());
+            } else {
                 shown.insert(name.clone(), self.convert(field, depth)?);
             }
         }
@@ -160,14 +203,6 @@ impl<'a> Converter<'a> {
         own.insert("additionalProperties".into(), others);
         Ok(())
     }
-}
-
-/// What `oneOf` and `anyOf` offer, apart from null.
-fn options(schema: &Value) -> Vec<&Value> {
-    let all = items(&schema["oneOf"])
-        .iter()
-        .chain(items(&schema["anyOf"]));
-    all.filter(|option| option["type"] != "null").collect()
 }
 
 /// Fields and lists of fields add up, a closed object stays closed, and otherwise the later keyword wins.
@@ -190,6 +225,11 @@ fn merge(into: &mut Keywords, from: Keywords) {
 
 /// Closes a schema that nothing more will be merged into.
 fn finished(mut converted: Keywords) -> Value {
+    // A subtype inside its own base has only the fields that it adds, so it must take the others on trust.
+    let is_incomplete = converted.shift_remove(INCOMPLETE).is_some();
+    if is_incomplete && converted.contains_key("properties") {
+        converted.insert("additionalProperties".into(), true.into());
+    }
     // One part of an `allOf` may hide a field that another declares.
     if let Some(hidden) = converted.shift_remove(HIDDEN) {
         if let Some(Value::Object(declared)) = converted.get_mut("properties") {
@@ -246,12 +286,17 @@ mod tests {
             (
                 json!({ "oneOf": [{ "type": "null" }, text] }),
                 1,
-                text.clone(),
+                json!({ "type": "string", "nullable": true }),
             ),
             (
                 json!({ "oneOf": [text, number] }),
                 1,
                 json!({ "anyOf": [text, number] }),
+            ),
+            (
+                json!({ "format": "int32", "pattern": "^1$", "anyOf": [{ "type": "integer" }, text] }),
+                1,
+                json!({ "type": "integer", "format": "int32", "pattern": "^1$" }),
             ),
             (
                 json!({ "type": "array" }),
