@@ -114,7 +114,9 @@ pub fn check_size(
     unit: &'static str,
 ) -> Result<(), Problem> {
     let size = size as u64;
-    let (relation, limit) = match (schema[least].as_u64(), schema[most].as_u64()) {
+    // A schema may write a size as `10.0`.
+    let limit_of = |keyword: &str| schema[keyword].as_f64().map(|limit| limit as u64);
+    let (relation, limit) = match (limit_of(least), limit_of(most)) {
         (Some(least), _) if size < least => ("at least", least),
         (_, Some(most)) if size > most => ("at most", most),
         _ => return Ok(()),
