@@ -8,10 +8,13 @@
 use super::reply::Reply;
 use crate::options::Upstream;
 use anyhow::{Context, Result, bail};
-use http::header::LOCATION;
+use http::header::{AUTHORIZATION, LOCATION};
 use http::{HeaderName, HeaderValue};
+use percent_encoding::percent_decode_str;
 
 const REDACTED: &str = "[credential]";
+/// How often a URL is percent-decoded in search of the secret. One URL may sit in the query of another.
+const MAX_DECODINGS: usize = 3;
 
 /// A secret, and how its API takes it.
 pub struct Credential {
@@ -28,15 +31,10 @@ enum Placement {
 }
 
 impl Credential {
-    /// Reads the secret from the variable that `upstream` names.
-    pub fn from_environment(upstream: &Upstream) -> Result<Self> {
+    /// The secret, placed as `upstream` says.
+    pub fn new(upstream: &Upstream, secret: &str) -> Result<Self> {
         let variable = &upstream.secret_env;
         let origin = &upstream.origin;
-        let text = std::env::var(variable).unwrap_or_default();
-        let secret = text.trim();
-        if secret.is_empty() {
-            bail!("the variable {variable} must hold the secret for {origin}");
-        }
         let mut value = HeaderValue::try_from(format!("{}{secret}", upstream.prefix))
             .with_context(|| format!("{variable} cannot go in a header"))?;
         value.set_sensitive(true);
@@ -47,11 +45,24 @@ impl Credential {
                 Placement::Header(header, value)
             }
             (None, Some(name)) => Placement::Query(name.clone()),
-            _ => bail!("the upstream {origin} needs either `header` or `query`"),
+            _ => bail!("the upstream {origin} needs one of `header`, `query` and `oauth`"),
         };
         Ok(Self {
             placement,
             secret: secret.to_owned(),
+        })
+    }
+
+    /// An OAuth access token; `None` if it is empty or cannot go in a header.
+    pub fn bearer(token: &str) -> Option<Self> {
+        if token.is_empty() {
+            return None;
+        }
+        let mut value = HeaderValue::try_from(format!("Bearer {token}")).ok()?;
+        value.set_sensitive(true);
+        Some(Self {
+            placement: Placement::Header(AUTHORIZATION, value),
+            secret: token.to_owned(),
         })
     }
 
@@ -101,11 +112,26 @@ impl Credential {
         redacted
     }
 
-    /// A query may repeat the secret in any encoding, and a guest has no use for one, so it is cut off.
+    /// A query may name a job, so it is cut off only if it repeats the secret.
     fn redact_location(&self, location: &HeaderValue) -> Option<HeaderValue> {
-        let url = location.to_str().unwrap_or_default();
-        let without_query = url.split(['?', '#']).next().unwrap_or_default();
-        self.redact_text(without_query).parse().ok()
+        let mut url = location.to_str().unwrap_or_default();
+        if self.is_in_url(url) {
+            url = url.split(['?', '#']).next().unwrap_or_default();
+        }
+        self.redact_text(url).parse().ok()
+    }
+
+    /// Whether a URL holds the secret, plainly or percent-encoded.
+    fn is_in_url(&self, url: &str) -> bool {
+        let mut text = url.to_owned();
+        for _ in 0..=MAX_DECODINGS {
+            let with_spaces = text.replace('+', " ");
+            if text.contains(&self.secret) || with_spaces.contains(&self.secret) {
+                return true;
+            }
+            text = percent_decode_str(&text).decode_utf8_lossy().into_owned();
+        }
+        false
     }
 
     fn redact_text(&self, text: &str) -> String {
@@ -148,9 +174,16 @@ mod tests {
     }
 
     #[test]
-    fn a_redirect_loses_its_query() {
-        let mut reply = Reply::redirect("/s3cret/next?key=s%33cret");
-        credential().redact(&mut reply);
-        assert_eq!(reply.headers[LOCATION], "/[credential]/next");
+    fn a_location_loses_a_query_that_repeats_the_secret() {
+        let cases = [
+            ("/jobs?id=7", "/jobs?id=7"),
+            ("/s3cret/next?key=s%33cret", "/[credential]/next"),
+            ("/in?back=%3Fkey%3Ds%2533cret", "/in"),
+        ];
+        for (location, expected) in cases {
+            let mut reply = Reply::redirect(location);
+            credential().redact(&mut reply);
+            assert_eq!(reply.headers[LOCATION], expected);
+        }
     }
 }

@@ -4,11 +4,12 @@
 //! ```text
 //! hooks           takes a request from `wasi:http`
 //! policy          finds the rule that allows its origin, or denies it
-//!   credential    for a catalogued API: adds the secret, and removes it from the reply
+//!   access        for a catalogued API: adds its `credential` or `token`, and removes that from the reply
 //!   site          for any other origin: asks the `cache`, and then the `breaker`
 //! client          sends it, to an `address` that the rule permits
 //! ```
 
+mod access;
 mod address;
 mod breaker;
 mod cache;
@@ -19,6 +20,7 @@ mod hooks;
 pub mod policy;
 mod reply;
 mod site;
+mod token;
 
 pub use client::Client;
 pub use reply::Failure;
@@ -112,14 +114,10 @@ impl Sandbox {
         if !body.is_empty() {
             *request.body_mut() = Some(body.into());
         }
-        if let Some(credential) = &rule.credential {
-            credential.add_to(&mut request);
+        match &rule.access {
+            Some(access) => access.send(&self.0.client, request).await,
+            None => self.0.client.send(request, rule.purpose).await,
         }
-        let mut reply = self.0.client.send(request, rule.purpose).await?;
-        if let Some(credential) = &rule.credential {
-            credential.redact(&mut reply);
-        }
-        Ok(reply)
     }
 }
 

@@ -8,7 +8,7 @@
 //! https://me@a.example/        denied
 //! ```
 
-use super::credential::Credential;
+use super::access::Access;
 use crate::options::{Config, Upstream, web_url};
 use anyhow::{Result, bail};
 use index::dotnet::urls::{ASPIRE, LEARN};
@@ -43,8 +43,8 @@ pub struct Rule {
     origin: Origin,
     allowed_by: AllowedBy,
     pub purpose: Purpose,
-    /// Only an API has one.
-    pub credential: Option<Credential>,
+    /// Only an API has a credential.
+    pub access: Option<Access>,
 }
 
 impl Rule {
@@ -54,7 +54,7 @@ impl Rule {
             origin: web_url(url)?.origin(),
             allowed_by,
             purpose,
-            credential: None,
+            access: None,
         })
     }
 
@@ -140,7 +140,7 @@ impl Policy {
                 upstream.origin
             )
         };
-        rule.credential = Some(Credential::from_environment(upstream)?);
+        rule.access = Some(Access::from_environment(upstream)?);
         Ok(())
     }
 
