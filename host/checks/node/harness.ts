@@ -26,6 +26,8 @@ export const env = {
 };
 
 const children: ChildProcess[] = [];
+/** Each line that a server has written to stderr. */
+export const logged: string[] = [];
 let [passed, failed] = [0, 0];
 
 process.on("exit", () => {
@@ -74,6 +76,7 @@ export function serve(host: string, args: string[] = [], variables = {}): Promis
     let log = "";
     createInterface(child.stderr).on("line", (line) => {
       log += `\n${line}`;
+      logged.push(line);
       if (line.startsWith("Listening on ")) resolve(line.slice("Listening on ".length));
     });
     child.on("error", reject).on("close", () => reject(new Error(`the host stopped:${log}`)));

@@ -1,5 +1,6 @@
 // Checks the gateway as an OAuth resource server, with a real OpenID Connect provider on loopback and
-// the official clients' own authorization flow.
+// the official clients' own authorization flow. Then checks it as a client of that provider, before an API
+// that takes only its tokens.
 // Usage: node oauth.ts HOST_BINARY
 
 import assert from "node:assert/strict";
@@ -12,9 +13,9 @@ import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OAuthClientProvider, OAuthDiscoveryState, StoredOAuthTokens } from "@modelcontextprotocol/client";
-import { base64url, decodeJwt, decodeProtectedHeader, SignJWT, UnsecuredJWT } from "jose";
+import { base64url, decodeJwt, decodeProtectedHeader, jwtVerify, SignJWT, UnsecuredJWT } from "jose";
 import Provider, { errors } from "oidc-provider";
-import { check, CLIENTS, command, finish, namesOf, officialClient, serve, temp, textOf } from "./harness.ts";
+import { check, CLIENTS, command, finish, logged, namesOf, officialClient, serve, temp, textOf } from "./harness.ts";
 
 assert(process.argv.length === 3, "Usage: node oauth.ts HOST_BINARY");
 const host = resolve(process.argv[2]);
@@ -22,6 +23,9 @@ const AUDIENCE = "api://orders";
 const UPSTREAM_SECRET = randomUUID();
 /** The role or scope that each tool needs. The provider gives the role `auditor` to Ada alone. */
 const NEEDS = { listOrders: "orders.read", cancelOrders: "orders.write", auditOrders: "auditor" };
+/** With signs that must be escaped on the way to the provider. */
+const CLIENT_SECRET = `${randomUUID()}+/=:%&~`;
+const STOCK = "https://stock.example/";
 const CATALOG_ROUTES = ["/.well-known/mcp.json", "/.well-known/mcp"];
 
 async function listen(listener: RequestListener) {
@@ -49,7 +53,11 @@ type Key = ReturnType<typeof newKey>;
 
 const [rsa, ec] = [newKey("RS256"), newKey("ES256")];
 let provider: Provider;
+/** How the provider treats the gateway's own requests for tokens, and what it has seen of them. */
+const machines = { seconds: 3600, isDown: false, asked: 0 };
 const issuer = await listen(async (request, response) => {
+  if (request.url === "/token") machines.asked++;
+  if (machines.isDown) return void response.writeHead(503).end(JSON.stringify({ error: request.headers.authorization }));
   if (!request.url?.startsWith("/interaction/")) return provider.callback()(request, response);
   // In place of the sign-in and consent pages: the hinted user agrees to all that was asked.
   const { params } = await provider.interactionDetails(request, response);
@@ -62,21 +70,28 @@ const redirectUrl = `${issuer}/never-visited`;
 
 /** Makes the provider publish these keys, and sign with the first. */
 function useKeys(...keys: Key[]) {
+  const machine = { client_secret: CLIENT_SECRET, grant_types: ["client_credentials"], response_types: [] };
   provider = new Provider(issuer, {
-    clients: [{ client_id: "editor", token_endpoint_auth_method: "none", redirect_uris: [redirectUrl] }],
+    clients: [
+      { client_id: "editor", token_endpoint_auth_method: "none", redirect_uris: [redirectUrl] },
+      { ...machine, client_id: "gateway:basic", token_endpoint_auth_method: "client_secret_basic" },
+      { ...machine, client_id: "gateway:post", token_endpoint_auth_method: "client_secret_post" },
+    ],
     jwks: { keys: keys.map(({ alg, kid, privateKey }) => ({ ...privateKey.export({ format: "jwk" }), alg, kid })) },
     cookies: { keys: [randomUUID()] },
     pkce: { required: () => true },
-    ttl: { AccessToken: 3600, Grant: 3600, Interaction: 3600, Session: 3600 },
+    ttl: { AccessToken: 3600, ClientCredentials: () => machines.seconds, Grant: 3600, Interaction: 3600, Session: 3600 },
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     extraTokenClaims: (_, token) => ("accountId" in token && token.accountId === "ada" ? { roles: ["auditor"] } : {}),
     features: {
+      clientCredentials: { enabled: true },
       devInteractions: { enabled: false },
       resourceIndicators: {
         getResourceServerInfo(_, resource) {
-          if (resource !== endpoint.href) throw new errors.InvalidTarget();
-          const sign = { alg: keys[0].alg, kid: keys[0].kid };
-          return { audience: AUDIENCE, scope: "orders.read orders.write", accessTokenFormat: "jwt", jwt: { sign } };
+          const format = { accessTokenFormat: "jwt", jwt: { sign: { alg: keys[0].alg, kid: keys[0].kid } } } as const;
+          if (resource === STOCK) return { ...format, audience: STOCK, scope: "stock.read" };
+          if (resource !== endpoint.href && resource !== versioned.href) throw new errors.InvalidTarget();
+          return { ...format, audience: AUDIENCE, scope: "orders.read orders.write" };
         },
       },
     },
@@ -106,6 +121,7 @@ command(host, "catalog", "generate", "api.json", "-o", "catalog.json", "--all", 
 command(host, "catalog", "keygen", "-o", "key");
 command(host, "catalog", "sign", "catalog.json", "--key", "key");
 const endpoint = new URL(await serve(host, ["--config", "gateway.toml"], { ORDERS_KEY: UPSTREAM_SECRET }));
+const versioned = new URL("?version=8", endpoint);
 const metadataUrl = `${endpoint.origin}/.well-known/oauth-protected-resource/mcp`;
 
 // The client's side.
@@ -130,7 +146,7 @@ async function browse(start: URL | undefined, user: string) {
 }
 
 /** Connects a client that is told only the endpoint and its own id, and must discover the rest. */
-async function signIn(kind: (typeof CLIENTS)[number], user: string) {
+async function signIn(kind: (typeof CLIENTS)[number], user: string, target = endpoint) {
   const saved: { tokens?: StoredOAuthTokens; verifier?: string; url?: URL; discovery?: OAuthDiscoveryState } = {};
   const store: OAuthClientProvider = {
     redirectUrl,
@@ -144,10 +160,10 @@ async function signIn(kind: (typeof CLIENTS)[number], user: string) {
     saveDiscoveryState: (discovery) => void (saved.discovery = discovery),
     redirectToAuthorization: (url) => void (saved.url = url),
   };
-  const challenged = officialClient(kind, endpoint, store);
+  const challenged = officialClient(kind, target, store);
   await assert.rejects(challenged.connect(), /Unauthorized/);
   await challenged.finishAuth(await browse(saved.url, user));
-  const session = officialClient(kind, endpoint, store);
+  const session = officialClient(kind, target, store);
   await session.connect();
   return { ...session, saved };
 }
@@ -229,6 +245,37 @@ for (const kind of CLIENTS) {
   });
 }
 
+/** The metadata that a client finds by following the challenge to its first request. */
+async function discover(target: URL): Promise<{ resource: string; scopes_supported: string[] }> {
+  const { challenge } = await send(target.href, undefined, {});
+  const [, named] = /resource_metadata="([^"]+)"/.exec(challenge) ?? assert.fail(challenge);
+  // A `public_url` is not where the server listens here.
+  const { pathname, search } = new URL(named);
+  return JSON.parse((await send(new URL(pathname + search, target).href)).body);
+}
+
+await check("the resource is the whole URL that was called, as VS Code demands", async () => {
+  for (const query of ["", "?version=8", "?b=%20&version=net8.0&a"]) {
+    const target = new URL(query, endpoint);
+    assert.equal(new URL((await discover(target)).resource).href, target.href);
+  }
+});
+for (const kind of CLIENTS) {
+  await check(`${kind}: signs in at a URL with a version, and calls`, async () => {
+    const { client, call, saved } = await signIn(kind, "bob", versioned);
+    assert.equal(saved.url?.searchParams.get("resource"), versioned.href);
+    assert.equal(textOf(await call({ name: "listOrders" })), "ran /listOrders");
+    await client.close();
+  });
+}
+await check("the manual's settings for Entra advertise scopes under the advertised resource", async () => {
+  const manual = readFileSync(new URL("../../../docs/sign-in.md", import.meta.url), "utf8");
+  const [, settings] = /## Microsoft Entra ID[^]*?```toml([^]*?)```/.exec(manual) ?? assert.fail("the manual has no such settings");
+  writeFileSync(join(temp, "entra.toml"), settings.replace(/^issuer = .*/m, `issuer = "${issuer}"`));
+  const { resource, scopes_supported } = await discover(new URL(await serve(host, ["--config", "entra.toml"])));
+  assert.deepEqual(scopes_supported, [`${resource}/access`]);
+});
+
 const bob = await tokenFor("bob");
 await check("RS256 works, and tools beyond the token's scope are unlisted on every route", async () => {
   assert.equal(decodeProtectedHeader(bob).alg, "RS256");
@@ -295,5 +342,112 @@ await check("the audit log has callers and refusals, and no secret", () => {
   for (const record of ["jwt:ada auditOrders ok", "jwt:bob auditOrders forbidden"]) assert(records.includes(record), `no record of ${record}`);
   assert(records.some((record) => record.endsWith(" unauthenticated")), "no record of a bad token");
   assert(!holdsToken(log) && !log.includes(UPSTREAM_SECRET), "a secret is in the log");
+});
+
+// The gateway as the provider's client.
+
+useKeys(rsa);
+/** The token of each request to the second API, which takes only valid ones and echoes them. */
+const presented: string[] = [];
+const revoked = new Set<string>();
+const stock = await listen(async (request, response) => {
+  const token = request.headers.authorization?.replace(/^Bearer /, "") ?? "";
+  presented.push(token);
+  const verified = await jwtVerify(token, createPublicKey(rsa.privateKey), { issuer, audience: STOCK }).catch(() => undefined);
+  if (verified?.payload.scope !== "stock.read" || revoked.has(token)) return void response.writeHead(401).end();
+  response.end(`${verified.payload.client_id} sent ${token}`);
+});
+const stockPaths = { "/stock": { post: { operationId: "countStock", responses: {} } } };
+writeFileSync(join(temp, "stock.json"), JSON.stringify({ openapi: "3.1.0", info: { title: "Stock", version: "1" }, paths: stockPaths }));
+command(host, "catalog", "generate", "stock.json", "-o", "stock-catalog.json", "--all", "--base-url", stock);
+command(host, "catalog", "sign", "stock-catalog.json", "--key", "key");
+
+/** All that callers of the second API were told. */
+const told: string[] = [];
+
+/** Starts a gateway before the second API, and gives a function that calls it once. */
+async function stockGateway({ clientAuth = "basic", secret = CLIENT_SECRET, seconds = 3600, tokenUrl = `${issuer}/token` } = {}) {
+  writeFileSync(
+    join(temp, "stock.toml"),
+    `catalog = "stock-catalog.json"
+     public_key = "key.pub"
+     [[upstreams]]
+     origin = "${stock}"
+     secret_env = "STOCK_SECRET"
+     [upstreams.oauth]
+     token_url = "${tokenUrl}"
+     client_id = "gateway:${clientAuth}"
+     client_auth = "${clientAuth}"
+     scopes = ["stock.read"]
+     resource = "${STOCK}"`,
+  );
+  Object.assign(machines, { seconds, isDown: false, asked: 0 });
+  const url = new URL("/execute/countStock", await serve(host, ["--config", "stock.toml"], { STOCK_SECRET: secret }));
+  return async () => {
+    const { body } = await send(url.href, undefined, {});
+    told.push(body);
+    return textOf(JSON.parse(body));
+  };
+}
+const ANSWERED = "gateway:basic sent [credential]";
+/** Longer than the gateway leaves the provider alone. */
+const PAUSE_MS = 1100;
+
+for (const clientAuth of ["basic", "post"]) {
+  await check(`client credentials, sent by ${clientAuth}: calls at once and in turn share one token`, async () => {
+    const call = await stockGateway({ clientAuth });
+    assert.equal(machines.asked, 0);
+    const replies = [...(await Promise.all(Array.from({ length: 8 }, call))), await call()];
+    assert.deepEqual(new Set(replies), new Set([`gateway:${clientAuth} sent [credential]`]));
+    assert.equal(machines.asked, 1);
+  });
+}
+await check("a token is renewed before it expires", async () => {
+  const call = await stockGateway({ seconds: 6 });
+  assert.equal(await call(), ANSWERED);
+  await sleep(3100);
+  assert.equal(await call(), ANSWERED);
+  assert.notEqual(presented.at(-1), presented.at(-2));
+});
+await check("a call that the API refuses is not repeated, and a later one has a new token", async () => {
+  const call = await stockGateway();
+  assert.equal(await call(), ANSWERED);
+  revoked.add(presented.at(-1) ?? "");
+  const before = presented.length;
+  assert.match(await call(), /answered 401/);
+  assert.equal(presented.length, before + 1);
+  await sleep(PAUSE_MS);
+  assert.equal(await call(), ANSWERED);
+});
+await check("while the provider is down a token is used to its end, and calls recover with the provider", async () => {
+  const call = await stockGateway({ seconds: 10 });
+  assert.equal(await call(), ANSWERED);
+  machines.isDown = true;
+  await sleep(5100);
+  assert.equal(await call(), ANSWERED);
+  assert.equal(machines.asked, 2);
+  await sleep(5000);
+  assert.match(await call(), /identity provider answered 503/);
+  machines.isDown = false;
+  await sleep(PAUSE_MS);
+  assert.equal(await call(), ANSWERED);
+});
+await check("a wrong secret is named as the cause, and nothing reaches the API", async () => {
+  const call = await stockGateway({ secret: `${CLIENT_SECRET}-old` });
+  const before = presented.length;
+  assert.match(await call(), /identity provider answered 401 Unauthorized \(invalid_client\)/);
+  assert.equal(presented.length, before);
+});
+await check("the secret does not follow a redirect", async () => {
+  const tokenUrl = await listen((_, response) => void response.writeHead(307, { location: `${issuer}/token` }).end());
+  const call = await stockGateway({ clientAuth: "post", tokenUrl });
+  assert.match(await call(), /identity provider answered 307/);
+  assert.equal(machines.asked, 0);
+});
+await check("no reply, log or audit record holds the client's secret or a token", () => {
+  const written = [...told, ...logged].join("\n");
+  assert(presented.length > 0 && written.includes('"tool":"countStock"'), "there are no audit records to search");
+  const basicHeader = btoa("gateway%3Abasic");
+  for (const secret of [CLIENT_SECRET.slice(0, 36), basicHeader, ...presented]) assert(!written.includes(secret), "a secret was written");
 });
 finish();

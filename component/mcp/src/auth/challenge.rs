@@ -4,6 +4,9 @@
 //! WWW-Authenticate: Bearer realm="name", error="invalid_token",
 //!     resource_metadata="https://mcp.example/.well-known/oauth-protected-resource/mcp", scope="read"
 //! ```
+//!
+//! A client may insist that the metadata's `resource` is the very URL that it called, as VS Code does. So the
+//! query of `/mcp?version=8` goes into the metadata's URL, and from there into `resource`.
 
 use crate::exchange::Request;
 use crate::settings::{Jwt, Settings};
@@ -57,8 +60,13 @@ pub fn header(
 
 /// The document that names this server's identity provider.
 pub fn resource_metadata(settings: &Settings, jwt: &Jwt, request: &Request) -> Value {
+    let mut resource = endpoint_url(settings, request);
+    if !request.query().is_empty() {
+        resource.truncate(resource.find('?').unwrap_or(resource.len()));
+        resource = format!("{resource}?{}", request.query());
+    }
     json!({
-        "resource": endpoint_url(settings, request),
+        "resource": resource,
         "authorization_servers": [jwt.issuer],
         "scopes_supported": jwt.scopes,
         "bearer_methods_supported": ["header"],
@@ -79,10 +87,15 @@ fn scopes_to_ask_for(jwt: &Jwt, error: Option<BearerError>) -> String {
 
 fn metadata_url(settings: &Settings, request: &Request) -> Option<Url> {
     let endpoint = Url::parse(&endpoint_url(settings, request)).ok()?;
-    endpoint.join(&format!("{METADATA_PATH}/mcp")).ok()
+    let mut url = endpoint.join(&format!("{METADATA_PATH}/mcp")).ok()?;
+    // The query of any other route is no part of the endpoint's name.
+    if request.path() == "/mcp" && !request.query().is_empty() {
+        url.set_query(Some(request.query()));
+    }
+    Some(url)
 }
 
-/// The MCP endpoint as the client knows it.
+/// The MCP endpoint as the client knows it, apart from the client's own query.
 fn endpoint_url(settings: &Settings, request: &Request) -> String {
     if let Some(url) = &settings.public_url {
         return url.clone();
@@ -93,4 +106,52 @@ fn endpoint_url(settings: &Settings, request: &Request) -> String {
     };
     let host = request.header("host").unwrap_or_default();
     format!("{scheme}://{host}/mcp")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The `resource` that a client finds by following the challenge to its request for `target`.
+    fn resource_for(public_url: Option<&str>, target: &str) -> Value {
+        let settings = Settings {
+            public_url: public_url.map(String::from),
+            ..Settings::default()
+        };
+        let jwt = Jwt {
+            issuer: "https://id.example".into(),
+            audiences: Vec::new(),
+            scopes: Vec::new(),
+            jwks_url: None,
+        };
+        let get = |target: &str| Request {
+            target: target.into(),
+            headers: vec![("host".into(), "localhost:1".into())],
+            ..Request::default()
+        };
+        let url = metadata_url(&settings, &get(target)).unwrap();
+        let followed = get(&url[url::Position::BeforePath..]);
+        resource_metadata(&settings, &jwt, &followed)["resource"].clone()
+    }
+
+    #[test]
+    fn the_resource_is_the_url_that_the_client_called() {
+        let public = Some("https://a.example/mcp");
+        let with_query = Some("https://a.example/mcp?version=8");
+        let cases = [
+            (None, "/mcp", "http://localhost:1/mcp"),
+            (None, "/mcp?", "http://localhost:1/mcp"),
+            (None, "/mcp?version=8", "http://localhost:1/mcp?version=8"),
+            (public, "/mcp?b=%20&a", "https://a.example/mcp?b=%20&a"),
+            (public, "/execute/a?version=8", "https://a.example/mcp"),
+            (
+                with_query,
+                "/mcp?version=9",
+                "https://a.example/mcp?version=9",
+            ),
+        ];
+        for (public_url, target, expected) in cases {
+            assert_eq!(resource_for(public_url, target), expected, "{target}");
+        }
+    }
 }

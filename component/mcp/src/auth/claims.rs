@@ -28,12 +28,8 @@ impl Grant {
         if fields["iss"] != jwt.issuer.as_str() {
             return Err(Rejection::OtherIssuer);
         }
-        let audiences = audiences(&fields["aud"]);
-        if !jwt
-            .audiences
-            .iter()
-            .any(|ours| audiences.contains(&ours.as_str()))
-        {
+        let mut audiences = audiences(&fields["aud"]).into_iter();
+        if !audiences.any(|audience| is_ours(jwt, audience)) {
             return Err(Rejection::OtherAudience);
         }
         let subject = SUBJECT_CLAIMS
@@ -58,6 +54,16 @@ impl Grant {
         }
         Ok(self.caller.clone())
     }
+}
+
+/// Some providers make the audience of the `resource` that the client named, which has the endpoint's query.
+fn is_ours(jwt: &Jwt, audience: &str) -> bool {
+    let endpoint = match audience.split_once('?') {
+        Some((url, _)) if url.starts_with("https://") || url.starts_with("http://") => url,
+        _ => audience,
+    };
+    let mut names = jwt.audiences.iter();
+    names.any(|name| name == audience || name == endpoint)
 }
 
 /// A lone audience is one name, even if it has spaces.
@@ -86,7 +92,7 @@ mod tests {
     fn caller_with(name: &str, value: Value) -> Result<Caller, Rejection> {
         let jwt = Jwt {
             issuer: "issuer".into(),
-            audiences: vec!["ours".into()],
+            audiences: vec!["ours".into(), "https://a.example/mcp".into()],
             scopes: Vec::new(),
             jwks_url: None,
         };
@@ -101,6 +107,17 @@ mod tests {
         let cases = [
             ("aud", json!(["theirs", "ours"]), None),
             ("aud", json!("theirs ours"), Some(Rejection::OtherAudience)),
+            ("aud", json!("https://a.example/mcp?version=8"), None),
+            (
+                "aud",
+                json!("https://a.example/mcp2"),
+                Some(Rejection::OtherAudience),
+            ),
+            (
+                "aud",
+                json!("ours?version=8"),
+                Some(Rejection::OtherAudience),
+            ),
             ("iss", json!("issuer/"), Some(Rejection::OtherIssuer)),
             ("sub", json!(1), Some(Rejection::NoSubject)),
             ("exp", json!(941), None),
