@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
-from typing import Any
+from typing import Any, Literal
 
 from processes import HERE, BenchError, Command, Server, cpu_seconds, program, run, running
 
@@ -119,20 +119,33 @@ class Load:
     token: str | None = None
 
     def run(self, seconds: int, revision: str = LEGACY) -> Rate:
-        bodies, pid = self.server.log.with_suffix(".jsonl"), self.server.process.pid
-        bodies.write_bytes(b"\n".join(r.body(n, revision) for n, r in enumerate(self.requests)))
+        bodies = [request.body(number, revision) for number, request in enumerate(self.requests)]
         headers = self.requests[0].headers(revision)
         headers += [f"Authorization: Bearer {self.token}"] if self.token else []
-        command: Command = [
-            *(program("wrk"), "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s"),
-            *(word for header in headers for word in ("-H", header)),
-            *("-s", HERE / "load.lua", f"{self.server.origin}/mcp", "--", bodies, self.expect),
-        ]
-        before = cpu_seconds(pid)
-        output = run(command, bodies.parent)
-        used = cpu_seconds(pid) - before
-        counted = re.search(r"counted (\d+) (\d+) (\d+)", output)
-        if not counted or counted[1] == "0" or counted[2] != "0":
-            raise BenchError(f"not every reply was a success: {output[-600:]}")
-        taken = int(counted[3]) / 1e6
-        return Rate(int(counted[1]) / taken, used / taken)
+        return wrk(self.server, seconds, "POST", bodies, self.expect, headers)
+
+
+def wrk(
+    server: Server,
+    seconds: int,
+    method: Literal["GET", "POST"],
+    lines: Sequence[bytes],
+    expect: str,
+    headers: Sequence[str] = (),
+) -> Rate:
+    """Each line is a path to get, or a body to post to /mcp."""
+    file, pid = server.log.with_suffix(".lines"), server.process.pid
+    file.write_bytes(b"\n".join(lines))
+    command: Command = [
+        *(program("wrk"), "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s"),
+        *(word for header in headers for word in ("-H", header)),
+        *("-s", HERE / "load.lua", f"{server.origin}/mcp", "--", file, expect, method),
+    ]
+    before = cpu_seconds(pid)
+    output = run(command, file.parent)
+    used = cpu_seconds(pid) - before
+    counted = re.search(r"counted (\d+) (\d+) (\d+)", output)
+    if not counted or counted[1] == "0" or counted[2] != "0":
+        raise BenchError(f"not every reply was a success: {output[-600:]}")
+    taken = int(counted[3]) / 1e6
+    return Rate(int(counted[1]) / taken, used / taken)

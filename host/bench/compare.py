@@ -13,12 +13,13 @@ from pathlib import Path
 from statistics import median
 
 import fts5
-from clients import LEGACY, MODERN, Load, Request, call, searches, stdio
+from clients import LEGACY, MODERN, Load, Request, call, searches, stdio, wrk
 from gateway import TOOL, Gateway
 from processes import (
     HERE,
     BenchError,
     Command,
+    Server,
     free_port,
     listening,
     memory,
@@ -178,6 +179,18 @@ def native(work: Workspace) -> Iterator[Row]:
     yield versus("The same over stdio, less a `ping`", "ms", over_stdio, f"{name}, no pipe", whole)
 
 
+def share_of_direct(work: Workspace, ours: Load, api: Server) -> Row:
+    """Takes turns with the requests that the gateway makes, sent straight to the API."""
+    seconds, rounds = (1, 1) if work.is_quick else (2, 3)
+    paths = [f"/items/{number}?variant=blue".encode() for number in range(len(ours.requests))]
+    turns = [
+        (ours.run(seconds).per_second, wrk(api, seconds, "GET", paths, ours.expect).per_second)
+        for _ in range(rounds)
+    ]
+    through, direct = map(median, zip(*turns, strict=True))
+    return versus("The same, as a share of direct calls", "/s", through, "The API alone", direct)
+
+
 def gateway(work: Workspace) -> Iterator[Row]:
     setup, root, port = Gateway(work), work.new_folder("issuer"), free_port()
     (root / "jwks").write_bytes(setup.jwks)
@@ -192,6 +205,7 @@ def gateway(work: Workspace) -> Iterator[Row]:
         ours = Load(server, requests, "from-upstream", setup.token("bench"))
         theirs = Load(peer, requests, "from-upstream")
         measure = "Gateway calls, with JWT, validation and audit"
-        yield from race(work, measure, ours, f"FastMCP {version('fastmcp')}, with none", theirs, 10)
+        yield from race(work, measure, ours, f"FastMCP {version('fastmcp')}, with none", theirs, 15)
+        yield share_of_direct(work, ours, upstream)
     if setup.audit.stat().st_size == 0:
         raise BenchError("the gateway wrote no audit records")

@@ -1,5 +1,5 @@
--- For wrk: posts the lines of a file in turn, and counts the replies that are real successes.
--- Arguments: the file, and text that each reply must hold.
+-- For wrk: sends the lines of a file in turn, and counts the replies that are real successes.
+-- Arguments: the file, text that each reply must hold, and GET if the lines are paths or POST if they are bodies.
 
 local threads, requests, turn, expected = {}, {}, 0, nil
 good, bad, example = 0, 0, ""
@@ -9,8 +9,12 @@ function setup(thread)
 end
 
 function init(args)
-  for body in io.lines(args[1]) do
-    table.insert(requests, wrk.format("POST", nil, nil, body))
+  for line in io.lines(args[1]) do
+    if args[3] == "GET" then
+      table.insert(requests, wrk.format("GET", line))
+    else
+      table.insert(requests, wrk.format("POST", nil, nil, line))
+    end
   end
   expected = args[2]
 end
