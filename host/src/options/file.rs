@@ -53,6 +53,39 @@ pub struct Upstream {
     pub prefix: String,
     /// The variable that holds the secret.
     pub secret_env: String,
+    /// Makes the secret that of an OAuth client, whose tokens are sent instead.
+    pub oauth: Option<OAuth>,
+}
+
+/// Where the host gets an API's tokens, by the client credentials grant.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OAuth {
+    /// The provider's token endpoint.
+    pub token_url: String,
+    /// The gateway's id at the provider.
+    pub client_id: String,
+    /// The scopes to ask for.
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    /// The API, for a provider that follows RFC 8707.
+    pub resource: Option<String>,
+    /// The API, for a provider that takes it by this name.
+    pub audience: Option<String>,
+    /// How the secret is sent.
+    #[serde(default)]
+    pub client_auth: ClientAuth,
+}
+
+/// Where a request for a token carries the client's secret.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ClientAuth {
+    /// In the `Authorization` header, which every provider must accept.
+    #[default]
+    Basic,
+    /// In the form.
+    Post,
 }
 
 /// A folder of a repository, from which `index sync` makes a set.

@@ -8,6 +8,6 @@ mod urls;
 
 pub use catalog::read_catalog;
 pub use config::Config;
-pub use file::{SyncSource, Upstream};
+pub use file::{ClientAuth, OAuth, SyncSource, Upstream};
 pub use flags::Options;
 pub use urls::web_url;

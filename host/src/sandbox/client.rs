@@ -5,7 +5,7 @@ use super::policy::{Policy, Purpose};
 use super::reply::{Failure, Outcome, Reply};
 use crate::web::{self, Route};
 use http::HeaderMap;
-use http::header::{CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use http::header::CONTENT_TYPE;
 use mcp::platform::MAX_REPLY;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use std::path::PathBuf;
@@ -67,11 +67,15 @@ impl Client {
         let headers = headers_for_guest(response.headers());
         let body = web::body_within(response, limit).await;
         let body = body.map_err(failure)?.ok_or(Failure::TooLarge)?;
-        Ok(Reply {
+        let mut reply = Reply {
             status,
             headers,
             body: body.into(),
-        })
+        };
+        if purpose == Purpose::Api {
+            reply.decode_text();
+        }
+        Ok(reply)
     }
 
     fn for_url(&self, url: &Url, route: Route) -> Result<&reqwest::Client, Failure> {
@@ -100,9 +104,9 @@ impl Client {
 /// Cookies and the like are no business of a guest's.
 fn headers_for_guest(all: &HeaderMap) -> HeaderMap {
     let mut kept = HeaderMap::new();
-    for name in [CONTENT_TYPE, LOCATION, RETRY_AFTER] {
-        if let Some(value) = all.get(&name) {
-            kept.insert(name, value.clone());
+    for (name, value) in all {
+        if name == CONTENT_TYPE || mcp::is_shown_header(name.as_str()) {
+            kept.append(name, value.clone());
         }
     }
     kept

@@ -81,6 +81,11 @@ impl Credential {
 
     /// Takes the secret out of a reply. The rest of a binary body is left as it is.
     pub fn redact(&self, reply: &mut Reply) {
+        for (name, value) in reply.headers.iter_mut() {
+            if name != LOCATION {
+                *value = self.redact_header(value);
+            }
+        }
         let is_binary = reply.body.contains(&0);
         reply.body = if is_binary {
             self.redact_binary(&reply.body).into()
@@ -92,6 +97,15 @@ impl Credential {
             && let Some(redacted) = self.redact_location(&location)
         {
             reply.headers.insert(LOCATION, redacted);
+        }
+    }
+
+    /// A link to the next page may repeat the secret. If it does so in an encoding, all of it is withheld.
+    fn redact_header(&self, value: &HeaderValue) -> HeaderValue {
+        let redacted = self.redact_body(&String::from_utf8_lossy(value.as_bytes()));
+        match HeaderValue::from_str(&redacted) {
+            Ok(value) if !self.is_in_url(&redacted) => value,
+            _ => HeaderValue::from_static(REDACTED),
         }
     }
 

@@ -7,6 +7,7 @@ mod clients;
 mod commands;
 mod compare;
 mod endings;
+mod exact;
 mod failing_learn;
 mod feed;
 mod fetch;

@@ -52,7 +52,12 @@ impl Content<'_> {
             }
         } else {
             for (parameter, value) in &self.fields {
-                pairs.extend(encode::pairs(parameter, value));
+                // OpenAPI sends an object in a form as JSON.
+                if matches!(value, Exact::Object(_)) && !parameter.deep {
+                    pairs.push((parameter.name.clone(), value.to_string()));
+                } else {
+                    pairs.extend(encode::pairs(parameter, value));
+                }
             }
         }
         pairs

@@ -1,6 +1,6 @@
 //! Turns an argument's value into the text of a path, a query, a header or a form, in OpenAPI's styles.
 
-use crate::catalog::Parameter;
+use crate::catalog::{Parameter, Place};
 use crate::exact::Exact;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -48,6 +48,26 @@ pub fn items(value: &Exact) -> Vec<String> {
     }
 }
 
+/// What would join the parts of a list or an object, if a part holds it too. The API could not tell those apart.
+pub fn clashing_separator<'a>(parameter: &'a Parameter, value: &Exact) -> Option<&'a str> {
+    let is_object = matches!(value, Exact::Object(_));
+    let separator = match parameter.place {
+        Place::Path | Place::Header => ",",
+        _ if parameter.json || parameter.deep => return None,
+        Place::Query | Place::Cookie if is_object => ",",
+        _ => parameter.separator.as_deref()?,
+    };
+    let holds = |part: &Exact| text(part).contains(separator);
+    let clashes = match value {
+        Exact::Array(items) => items.iter().any(holds),
+        Exact::Object(fields) => fields
+            .iter()
+            .any(|(name, field)| name.contains(separator) || holds(field)),
+        _ => false,
+    };
+    clashes.then_some(separator)
+}
+
 /// The names and values that an argument adds to a query or a form.
 pub fn pairs(parameter: &Parameter, value: &Exact) -> Vec<Pair> {
     let name = &parameter.name;
@@ -80,8 +100,31 @@ pub fn form(pairs: &[Pair], separator: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::catalog::Place;
     use serde_json::json;
+
+    #[test]
+    fn a_part_cannot_hold_what_separates_the_parts() {
+        let repeated = Parameter::new(Place::Query, "p");
+        let piped = Parameter {
+            separator: Some("|".into()),
+            ..repeated.clone()
+        };
+        let header = Parameter::new(Place::Header, "p");
+        let field = Parameter::new(Place::Field, "p");
+        let cases = [
+            (&repeated, json!(["a,b"]), None),
+            (&repeated, json!({ "a": "b,c" }), Some(",")),
+            (&piped, json!(["a,b"]), None),
+            (&piped, json!(["a|b"]), Some("|")),
+            (&header, json!("a,b"), None),
+            (&header, json!(["a,b"]), Some(",")),
+            (&field, json!({ "a": "b,c" }), None),
+        ];
+        for (parameter, value, expected) in cases {
+            let found = clashing_separator(parameter, &Exact::of(&value));
+            assert_eq!(found, expected, "{value}");
+        }
+    }
 
     #[test]
     fn each_style_gives_its_own_query() {

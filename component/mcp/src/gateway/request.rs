@@ -22,6 +22,10 @@ pub enum Error {
     UnfitForHeader(String),
     #[error("The path arguments must all be given, and cannot form a `.` or `..` segment.")]
     BadPath,
+    #[error(
+        "No part of the argument `{0}` can hold `{1}`, which separates its parts in the request."
+    )]
+    HoldsSeparator(String, String),
     #[error("The arguments do not make a valid request: {0}.")]
     NotHttp(#[from] http::Error),
 }
@@ -82,6 +86,9 @@ impl<'a> Parts<'a> {
             let Some(parameter) = operation.arguments.get(argument) else {
                 return Err(Error::UnknownArgument(argument.clone()));
             };
+            if let Some(separator) = encode::clashing_separator(parameter, value) {
+                return Err(Error::HoldsSeparator(argument.clone(), separator.into()));
+            }
             match parameter.place {
                 Place::Path => {
                     let text = encode::items(value).join(",");

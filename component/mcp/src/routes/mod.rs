@@ -11,6 +11,7 @@ use crate::catalog::Published;
 use crate::context::Context;
 use crate::exchange::{Request, Response};
 use crate::execute::{self, Execution};
+use crate::given::Given;
 use crate::jsonrpc::{self, MAX_MESSAGE};
 use crate::service::Service;
 use crate::settings::Jwt;
@@ -169,6 +170,7 @@ fn execute_tool(service: &Service, context: &Context, name: &str, body: &[u8]) -
         let advice = "The body must be a JSON object that holds the tool's arguments.";
         return Response::refusal(400, advice);
     };
+    let arguments = Given::bare(arguments, body);
     match execute::execute(service, context, name, arguments, &Value::Null) {
         Execution::Ran(outcome) => {
             let status = match outcome {
