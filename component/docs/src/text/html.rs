@@ -9,8 +9,8 @@
 //! ```
 
 use dom_query::{Document, Selection};
-use htmd::options::{BulletListMarker, Options};
 use index::dotnet::version::Version;
+use index::markdown::html::{self, prepend_label};
 
 /// Learn's articles and API pages, its hub pages, and then aspire.dev's pages.
 const CONTENT: [&str; 3] = [
@@ -18,11 +18,9 @@ const CONTENT: [&str; 3] = [
     "#ms--hub-page-content, #ms--landing-page-content",
     "main h1, main .sl-markdown-content",
 ];
-/// Navigation, hidden text, signatures in other languages than C#, and links to source code.
-const BOILERPLATE: &str = "script, style, nav, button, svg, form, iframe, template, .is-hidden, .moniker-applies-to-table, \
-    .feedback-section, .sl-anchor-link, .sr-only, .visually-hidden, [aria-hidden=true]:not([role=tabpanel]), img[role=presentation], \
+/// Forms, tables of versions, signatures in other languages than C#, and links to source code.
+const BOILERPLATE: &str = "form, .moniker-applies-to-table, .feedback-section, \
     pre.wrap:has(.lang-cpp, .lang-fsharp, .lang-vb), dl.attributeList:has(a[href*='github.com'])";
-const ALERTS: &str = "div.NOTE, div.TIP, div.IMPORTANT, div.WARNING, div.CAUTION";
 
 /// A public documentation site.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,22 +42,22 @@ pub struct Article {
 }
 
 /// The article for the version nearest to `version`. `None` if the HTML is not a documentation page.
-pub fn article(html: &str, site: Site, version: Version) -> Option<Article> {
-    // A line break hint splits a name without adding a space.
-    let page = Document::from(html.replace("<wbr>", ""));
+pub fn article(source: &str, site: Site, version: Version) -> Option<Article> {
+    let page = html::parse(source);
     let versions = meta_values(&page, "monikers").join(" ");
     let updated = meta_values(&page, "updated_at").pop();
     let content = find_content(&page, site)?;
 
     remove_other_versions(&content, version.nearest_in(&versions));
-    label_tabs(&content);
+    html::label_tabs(&content);
+    content.select(html::CLUTTER).remove();
     content.select(BOILERPLATE).remove();
     abridge_extension_methods(&content);
     label_zones(&content);
-    quote_alerts(&content);
+    html::quote_alerts(&content);
     inline_attribute_lists(&content);
-    normalise_code_blocks(&content);
-    keep_own_anchors(&content);
+    html::normalise_code_blocks(&content);
+    html::keep_own_anchors(&content);
 
     let markdown = to_markdown(&content)?;
     Some(Article {
@@ -97,20 +95,6 @@ fn remove_other_versions(content: &Selection, version: Version) {
     }
 }
 
-/// Every tab is shown, each under its name.
-fn label_tabs(content: &Selection) {
-    for group in content.select(".tabGroup, starlight-tabs").iter() {
-        let tab_lists = group.children().filter("ul, .tablist-wrapper");
-        let labels = tab_lists.select("[role=tab]");
-        let panels = group.children().filter("[role=tabpanel]");
-        for (label, panel) in labels.iter().zip(panels.iter()) {
-            prepend_label(&panel, &format!("Tab: {}", label.text().trim()));
-        }
-        group.append_html("<p><em>(End of tabs)</em></p>");
-    }
-    content.select("[role=tablist]").remove();
-}
-
 /// Extension methods fill most of a collection's page, and have pages of their own.
 fn abridge_extension_methods(content: &Selection) {
     for table in content.select("h2#extension-methods + table").iter() {
@@ -144,16 +128,6 @@ fn label_zones(content: &Selection) {
     }
 }
 
-fn quote_alerts(content: &Selection) {
-    for alert in content.select(ALERTS).iter() {
-        let title = alert.children().first();
-        let label = format!("{}:", title.text().trim());
-        title.remove();
-        prepend_label(&alert, &label);
-        alert.rename("blockquote");
-    }
-}
-
 /// Puts each fact about an API, such as its namespace, on one line.
 fn inline_attribute_lists(content: &Selection) {
     for fact in content.select("dl.attributeList").iter() {
@@ -163,68 +137,12 @@ fn inline_attribute_lists(content: &Selection) {
     }
 }
 
-fn normalise_code_blocks(content: &Selection) {
-    for code in content.select("pre > code").iter() {
-        let language = language_of(&code).unwrap_or_default();
-        code.set_attr("class", &format!("language-{language}"));
-
-        // aspire.dev puts each line in an element of its own.
-        let lines: Vec<_> = code
-            .select(".ec-line")
-            .iter()
-            .map(|line| line.text().trim_end().to_owned())
-            .collect();
-        if !lines.is_empty() {
-            code.set_text(&lines.join("\n"));
-        }
-    }
-}
-
-fn language_of(code: &Selection) -> Option<String> {
-    let classes = code.attr_or("class", "");
-    for class in classes.split(' ') {
-        if let Some(language) = class
-            .strip_prefix("lang-")
-            .or(class.strip_prefix("language-"))
-        {
-            return Some(language.to_owned());
-        }
-    }
-    let language = code.parent().attr("data-language")?;
-    Some(language.to_string())
-}
-
-/// Writes `{#anchor}` after a heading whose anchor cannot be told from its text.
-fn keep_own_anchors(content: &Selection) {
-    for heading in content.select("h2[id], h3[id], h4[id]").iter() {
-        let id = heading.attr_or("id", "");
-        let text = heading.text();
-        if *id != index::markdown::slug(&text) {
-            heading.set_text(&format!("{} {{#{id}}}", text.trim()));
-        }
-    }
-}
-
 fn to_markdown(content: &Selection) -> Option<String> {
     let outermost = content
         .iter()
         .filter(|part| !part.ancestors(None).is("div.content"));
-    let html: String = outermost.map(|part| part.html().to_string()).collect();
-    let options = Options {
-        bullet_list_marker: BulletListMarker::Dash,
-        ul_bullet_spacing: 1,
-        ol_number_spacing: 1,
-        pad_table_cells: false,
-        bare_pre_as_code_block: true,
-        ..Options::default()
-    };
-    let converter = htmd::HtmlToMarkdown::builder().options(options).build();
-    converter.convert(&html).ok()
-}
-
-fn prepend_label(part: &Selection, label: &str) {
-    part.prepend_html("<p><strong></strong></p>");
-    part.select_single("strong").set_text(label);
+    let parts: String = outermost.map(|part| part.html().to_string()).collect();
+    html::to_markdown(&parts)
 }
 
 #[cfg(test)]
@@ -255,6 +173,7 @@ mod tests {
                 "```csharp\nRun();",
             ),
             ("<h2 id='own'>Heading</h2>", "## Heading {#own}"),
+            ("<h2 id='_a_b'>Heading</h2>", "## Heading {#_a_b}"),
         ] {
             let markdown = markdown_of(html);
             assert!(markdown.contains(written), "{markdown}");

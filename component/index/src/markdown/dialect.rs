@@ -4,6 +4,8 @@ use pulldown_cmark::{Event, Parser, TagEnd};
 
 /// How the note starts that stands in for code that the indexer could not find. It is not indexed.
 pub const MISSING_SNIPPET: &str = "(Code sample not available offline";
+/// The note that stands in for an included file that the indexer could not find.
+pub const MISSING_INCLUDE: &str = "*(Included text not available offline.)*";
 /// How the lines start that open and close a moniker block.
 pub(crate) const MONIKER_MARK: &str = "::: moniker";
 /// What comes between a heading and its own anchor.

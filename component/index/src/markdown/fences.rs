@@ -18,14 +18,13 @@ pub struct FenceTracker {
 impl FenceTracker {
     /// Takes the next line, and says whether it belongs to a code block, its fences included.
     pub fn is_code(&mut self, line: &str) -> bool {
-        let fence = Fence::parse(line);
         if let Some(open) = self.opening.as_deref().and_then(Fence::parse) {
-            if fence.is_some_and(|fence| fence.closes(open)) {
+            if open.is_closed_by(line) {
                 self.opening = None;
             }
             return true;
         }
-        let opens = fence.is_some_and(Fence::can_open);
+        let opens = Fence::opened_by(line).is_some();
         if opens {
             self.opening = Some(format!("{:.MAX_OPENING$}", line.trim_end()));
         }
@@ -35,21 +34,42 @@ impl FenceTracker {
     /// The line that would close the current block.
     pub fn closing(&self) -> Option<String> {
         let fence = Fence::parse(self.opening.as_deref()?)?;
-        Some([fence.margin, fence.marks].concat())
+        Some(fence.inner_margin() + fence.marks)
     }
 }
 
 /// A line that starts with a run of backticks or tildes.
 #[derive(Clone, Copy)]
-struct Fence<'a> {
-    margin: &'a str,
+pub struct Fence<'a> {
+    /// What comes before the marks: indentation, quotation marks, and the marker of a list item.
+    pub margin: &'a str,
     marks: &'a str,
-    label: &'a str,
+    /// What follows the marks, such as `csharp`.
+    pub label: &'a str,
 }
 
 impl<'a> Fence<'a> {
-    fn parse(line: &'a str) -> Option<Self> {
+    /// The fence of a line that opens a code block.
+    pub fn opened_by(line: &'a str) -> Option<Self> {
+        // With more backticks after them, the marks start a span of code within the line.
+        Self::parse(line).filter(|fence| !fence.label.contains('`'))
+    }
+
+    /// Whether a line ends the block that this fence opened.
+    pub fn is_closed_by(self, line: &str) -> bool {
         let text = line.trim_start_matches(MARGIN);
+        text.starts_with(self.marks)
+            && Fence::parse(text).is_some_and(|fence| fence.label.is_empty())
+    }
+
+    /// The margin of the block's other lines, which has spaces in place of a list item's marker.
+    pub fn inner_margin(self) -> String {
+        self.margin.replace(|c| !MARGIN.contains(&c), " ")
+    }
+
+    fn parse(line: &'a str) -> Option<Self> {
+        let item = line.trim_start_matches(MARGIN);
+        let text = &item[list_marker(item).map_or(0, str::len)..];
         let mark = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let label = text.trim_start_matches(mark);
         let marks = &text[..text.len() - label.len()];
@@ -62,15 +82,18 @@ impl<'a> Fence<'a> {
             label: label.trim(),
         })
     }
+}
 
-    /// With more backticks after it, it starts a span of code within the line.
-    fn can_open(self) -> bool {
-        !self.label.contains('`')
-    }
-
-    fn closes(self, open: Fence) -> bool {
-        self.label.is_empty() && self.marks.starts_with(open.marks)
-    }
+/// The bullet or number that a list item starts with, and the spaces after it.
+pub fn list_marker(text: &str) -> Option<&str> {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_marker = if after_digits.len() < text.len() {
+        after_digits.strip_prefix(['.', ')'])?
+    } else {
+        text.strip_prefix(['-', '*', '+'])?
+    };
+    let content = after_marker.strip_prefix(' ')?.trim_start_matches(' ');
+    Some(&text[..text.len() - content.len()])
 }
 
 /// A code block whose fence is longer than any run of backticks in it.
@@ -96,6 +119,10 @@ mod tests {
             ("> ````cs", true, Some("> ````")),
             ("> `````", true, None),
             ("text", false, None),
+            ("1. ```sh", true, Some("   ```")),
+            ("   - ```", true, Some("   ```")),
+            ("   ```", true, None),
+            ("## After", false, None),
         ] {
             assert_eq!(fences.is_code(line), is_code, "{line}");
             assert_eq!(fences.closing().as_deref(), closing, "{line}");

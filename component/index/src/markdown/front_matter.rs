@@ -1,5 +1,6 @@
 //! A page's YAML header. Learn repeats keys and authors leave colons unquoted, both of which a YAML
-//! parser refuses, so only the flat keys and lists that pages use are read.
+//! parser refuses, so only the flat keys and lists that pages use are read. Hugo's TOML header,
+//! between `+++` lines, is read in the same way.
 //!
 //! ```text
 //! ---
@@ -9,7 +10,9 @@
 //! ---
 //! ```
 
-const DELIMITER: &str = "---";
+const DELIMITERS: [&str; 2] = ["---", "+++"];
+/// What follows a key, in YAML and in TOML.
+const SEPARATORS: [char; 2] = [':', '='];
 /// What YAML puts after a key whose text is on the lines below.
 const BLOCK_MARKS: [&str; 4] = [">", ">-", "|", "|-"];
 
@@ -23,12 +26,15 @@ impl<'a> FrontMatter<'a> {
         let text = page.trim_start();
         let mut lines = text.split_inclusive('\n');
         if let Some(first) = lines.next()
-            && first.trim_end() == DELIMITER
+            && DELIMITERS.contains(&first.trim_end())
         {
             let mut end = first.len();
             for line in lines {
-                if line.trim_end() == DELIMITER {
+                if line.trim_end() == first.trim_end() {
                     let header = &text[first.len()..end];
+                    if is_prose(header) {
+                        break;
+                    }
                     let body = &text[end + line.len()..];
                     return (Self(header), body);
                 }
@@ -64,12 +70,28 @@ impl<'a> FrontMatter<'a> {
     fn lines(&self, key: &str) -> impl Iterator<Item = &'a str> {
         let mut lines = self.0.lines();
         let first = lines.find_map(|line| {
-            let (name, value) = line.split_once(':')?;
+            let (name, value) = line.split_once(SEPARATORS)?;
             name.trim_end().eq_ignore_ascii_case(key).then_some(value)
         });
         let under = lines.take_while(|line| line.starts_with([' ', '\t', '-']) || line.is_empty());
         first.into_iter().chain(under).map(str::trim)
     }
+}
+
+/// Whether the text between two delimiters is the start of a page that opens with a rule.
+fn is_prose(header: &str) -> bool {
+    let has_key = |line: &str| {
+        let key = line.split_once(SEPARATORS).map(|(key, _)| key.trim());
+        key.is_some_and(|key| !key.contains([' ', '[', '*', '<', '`']))
+    };
+    let mut lines = header.lines().filter(|line| !line.trim().is_empty());
+    // A `#` line is a comment in a header and a heading in prose, so it does not tell them apart.
+    if !lines.clone().any(has_key) {
+        return lines.next().is_some();
+    }
+    // Authors leave a blank line after a rule, and seldom after a delimiter.
+    let first = lines.find(|line| !line.starts_with('#'));
+    header.starts_with('\n') && !first.is_some_and(has_key)
 }
 
 fn unquoted(value: &str) -> String {
@@ -93,8 +115,22 @@ mod tests {
             ("\n---\na: b\n---\nBody", "Body"),
             ("---\na: b\n", "---\na: b\n"),
             ("Body", "Body"),
+            ("---\n---\nBody", "Body"),
+            ("---\n\n# Comment\na: b\n---\nBody", "Body"),
+            ("+++\na = 1\n+++\nBody", "Body"),
         ] {
             assert_eq!(FrontMatter::split(page).1, body);
+        }
+    }
+
+    #[test]
+    fn a_page_may_open_with_a_rule() {
+        for page in [
+            "---\n\n# Title\n\nText.\n\n---\nMore.",
+            "---\nDo as follows: run it.\n\n---\nMore.",
+            "---\n\nText.\n\nNote: more.\n\n---\nMore.",
+        ] {
+            assert_eq!(FrontMatter::split(page).1, page);
         }
     }
 
@@ -106,6 +142,7 @@ mod tests {
             ("title: \"A \\\"b\\\"\"", Some("A \"b\"")),
             ("title: >-\n  one\n  two\nother: x", Some("one two")),
             ("title:\nother: x", None),
+            ("title = \"A: b\"\ndraft = false", Some("A: b")),
             ("other: x", None),
         ] {
             assert_eq!(FrontMatter(header).text("title").as_deref(), title);

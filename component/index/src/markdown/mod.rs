@@ -14,14 +14,16 @@ mod dialect;
 mod fences;
 mod front_matter;
 mod heading;
+#[cfg(feature = "html")]
+pub mod html;
 mod languages;
 mod links;
 mod structure;
 mod tidy;
 
-pub use dialect::{MISSING_SNIPPET, moniker_line, parser, plain};
+pub use dialect::{MISSING_INCLUDE, MISSING_SNIPPET, moniker_line, parser, plain};
 pub(crate) use dialect::{MONIKER_MARK, OWN_ANCHOR_MARK};
-pub use fences::{FenceTracker, fenced};
+pub use fences::{Fence, FenceTracker, fenced, list_marker};
 pub use front_matter::FrontMatter;
 pub use heading::{Heading, slug};
 pub use languages::language;
