@@ -1,7 +1,7 @@
 //! Decides where a page is read from. The first of these that has it answers:
 //!
 //! ```text
-//! 1. The library, if its copy is fresh, in English, and for the wanted version.
+//! 1. The library, if its copy is fresh, whole, in English, and for the wanted version.
 //! 2. The site, unless the URL is not public or names a private API.
 //! 3. The library's copy, whatever its age.
 //! 4. For an API's URL, a reference page made from an API set.

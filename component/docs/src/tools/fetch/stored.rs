@@ -11,6 +11,7 @@ use index::dotnet::urls::{self, LEARN};
 use index::format::file;
 use index::format::manifest::{Kind, Set};
 use index::format::pages::PageSet;
+use index::markdown::{MISSING_INCLUDE, MISSING_SNIPPET};
 use mcp::tool::Failure;
 
 const MAX_MOVES: usize = 5;
@@ -25,7 +26,7 @@ pub struct Stored {
 /// The library's copy of a page.
 pub struct StoredCopy {
     pub document: Document,
-    /// Its set is fresh, and it has text for the wanted version.
+    /// Its set is fresh, and it has text for the wanted version, with every sample and include.
     pub is_current: bool,
 }
 
@@ -86,10 +87,7 @@ fn entry<'a>(call: &Call<'a>, url: &str) -> Entry<'a> {
         Some(Location { set, pages, page })
     });
     if let Some(mut newest) = locations.max_by_key(|location| location.set.date) {
-        // `x.md` and `x/index.md` are two pages with one key, which only the slash tells apart.
-        if has_key(newest.pages, newest.page + 1, &key) && names_folder(url) {
-            newest.page += 1;
-        }
+        newest.page = closest_spelling(&newest, &key, url);
         return Entry::Page(newest);
     }
 
@@ -100,11 +98,24 @@ fn entry<'a>(call: &Call<'a>, url: &str) -> Entry<'a> {
     }
 }
 
-fn has_key(pages: &PageSet, page: u32, key: &str) -> bool {
-    page < pages.pages()
-        && pages
-            .record(page)
-            .is_ok_and(|record| urls::key(&record.url) == key)
+/// Pages share a key if only a slash or letter case tells their URLs apart, as with `x.md`, `X.md` and
+/// `x/index.md`. They follow each other from `first`.
+fn closest_spelling(first: &Location, key: &str, url: &str) -> u32 {
+    let wanted = url.split(['?', '#']).next().unwrap_or_default();
+    let mut closest = None;
+    for page in first.page..first.pages.pages() {
+        let record = first.pages.record(page).ok();
+        let Some(record) = record.filter(|record| urls::key(&record.url) == key) else {
+            break;
+        };
+        if record.url == wanted {
+            return page;
+        }
+        if names_folder(&record.url) == names_folder(url) {
+            closest = closest.or(Some(page));
+        }
+    }
+    closest.unwrap_or(first.page)
 }
 
 fn names_folder(url: &str) -> bool {
@@ -139,7 +150,8 @@ fn read(call: &Call, location: &Location, target: &Target) -> file::Result<Store
 
     let version = target.for_page(&record.url);
     let (markdown, other_version) = anchors::select(version, &text, &record.versions);
-    let is_current = is_fresh && other_version.is_none();
+    let has_gap = markdown.contains(MISSING_SNIPPET) || markdown.contains(MISSING_INCLUDE);
+    let is_current = is_fresh && other_version.is_none() && !has_gap;
     let document = Document {
         url: record.url,
         markdown,
