@@ -139,7 +139,7 @@ fn parse_colons(text: &str) -> Option<Parsed<'_>> {
 }
 
 /// Reads pairs such as `id="Main"`, with either kind of quote.
-fn attributes(text: &str) -> HashMap<&str, &str> {
+pub fn attributes(text: &str) -> HashMap<&str, &str> {
     let pattern = regex!(r#"(?<name>[\w-]+)\s*=\s*(?:"(?<double>[^"]*)"|'(?<single>[^']*)')"#);
     let mut attributes = HashMap::new();
     for parts in pattern.captures_iter(text) {

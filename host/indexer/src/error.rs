@@ -12,7 +12,7 @@ pub enum Error {
     #[error("{path} has no folder `{1}`; --content names a folder inside it", path = .0.display())]
     NoContent(PathBuf, String),
     /// No file in the content folder is a page.
-    #[error("{} has no Markdown pages", .0.display())]
+    #[error("{} has no pages in Markdown, MDX, reStructuredText, HTML or llms.txt", .0.display())]
     NoPages(PathBuf),
     /// The guide's topic with this title lacks one of its opening lines.
     #[error("guide topic `{0}` must start with a `Learn:` line and a `Keywords:` line")]

@@ -1,6 +1,7 @@
 //! Temporary folders for unit tests.
 
 use crate::folder::Folder;
+use crate::summary::Summary;
 use std::fs;
 use std::path::Path;
 
@@ -23,7 +24,7 @@ impl Fixture {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let folder = Folder::list(root.path(), &mut Vec::new()).unwrap();
+        let folder = Folder::list(root.path(), &mut Summary::default()).unwrap();
         Self { root, folder }
     }
 

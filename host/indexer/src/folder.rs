@@ -8,8 +8,9 @@
 //! ```
 
 use crate::error::Error;
+use crate::summary::{SkipReason, Summary};
 use percent_encoding::percent_decode_str;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,14 +21,18 @@ pub struct Folder {
     root: PathBuf,
     /// From a lower-case path with `/` separators to the path on disk, both relative to the root.
     files: BTreeMap<String, PathBuf>,
+    /// The files whose paths differ from another's only in case. The listing adds `~2` to the second's name.
+    twins: HashSet<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error("it is not in the folder")]
     Absent,
-    #[error("it is larger than {} MiB", MAX_FILE >> 20)]
-    TooLarge,
+    #[error("it is larger than {} MiB", .0 >> 20)]
+    TooLarge(usize),
+    #[error("its elements are nested too deeply")]
+    TooDeep,
     #[error("it is not UTF-8 text, nor UTF-16 with a byte order mark; save it as UTF-8")]
     NotText,
     #[error(transparent)]
@@ -54,34 +59,44 @@ pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
 }
 
 impl Folder {
-    /// Lists the files under `root`, and adds to `skipped` those that cannot be used.
-    pub fn list(root: &Path, skipped: &mut Vec<String>) -> Result<Self, Error> {
+    /// Lists the files under `root`, and adds to `summary` those that cannot be used.
+    pub fn list(root: &Path, summary: &mut Summary) -> Result<Self, Error> {
         let root = root
             .canonicalize()
             .map_err(|error| Error::Read(root.into(), error))?;
         let mut files = BTreeMap::new();
+        let mut twins = HashSet::new();
         let walk = WalkDir::new(&root).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(is_wanted) {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    skipped.push(error.to_string());
+                    summary.skip(SkipReason::Unreadable, error.to_string());
                     continue;
                 }
             };
             let path = entry.path().strip_prefix(&root).unwrap_or(entry.path());
             let is_link = entry.path_is_symlink();
             if entry.file_type().is_file() || (is_link && leads_to_file_in(entry.path(), &root)) {
-                let name = slashed(path).to_lowercase();
-                files.entry(name).or_insert_with(|| path.into());
+                let mut name = slashed(path).to_lowercase();
+                if files.contains_key(&name) {
+                    twins.insert(name.clone());
+                    name = unused_name(&name, &files);
+                    twins.insert(name.clone());
+                }
+                files.insert(name, path.to_path_buf());
             } else if is_link {
                 let name = slashed(path);
-                skipped.push(format!(
-                    "{name}: it is a link that leads to no file inside the folder"
-                ));
+                let message =
+                    format!("{name}: it is a link that leads to no file inside the folder");
+                summary.skip(SkipReason::Unreadable, message);
             }
         }
-        Ok(Self { root, files })
+        Ok(Self { root, files, twins })
+    }
+
+    pub fn has_twin(&self, path: &str) -> bool {
+        self.twins.contains(path)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
@@ -110,17 +125,37 @@ impl Folder {
     }
 
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        self.bytes_up_to(path, MAX_FILE)
+    }
+
+    fn bytes_up_to(&self, path: &str, limit: usize) -> Result<Vec<u8>, Unreadable> {
         let on_disk = self.files.get(path).ok_or(Unreadable::Absent)?;
         let path = self.root.join(on_disk);
-        if path.metadata()?.len() > MAX_FILE as u64 {
-            return Err(Unreadable::TooLarge);
+        if path.metadata()?.len() > limit as u64 {
+            return Err(Unreadable::TooLarge(limit));
         }
         Ok(std::fs::read(path)?)
     }
 
     pub fn read(&self, path: &str) -> Result<String, Unreadable> {
-        decode(&self.bytes(path)?).ok_or(Unreadable::NotText)
+        self.read_up_to(path, MAX_FILE)
     }
+
+    pub fn read_up_to(&self, path: &str, limit: usize) -> Result<String, Unreadable> {
+        decode(&self.bytes_up_to(path, limit)?).ok_or(Unreadable::NotText)
+    }
+}
+
+/// `path` with the first free number before its extension.
+fn unused_name(path: &str, files: &BTreeMap<String, PathBuf>) -> String {
+    let extension_length = name(path)
+        .rsplit_once('.')
+        .map_or(0, |(_, extension)| extension.len() + 1);
+    let (stem, extension) = path.split_at(path.len() - extension_length);
+    let mut names = (2..).map(|number: u32| format!("{stem}~{number}{extension}"));
+    names
+        .find(|name| !files.contains_key(name))
+        .unwrap_or_default()
 }
 
 fn is_wanted(entry: &DirEntry) -> bool {
@@ -158,6 +193,31 @@ pub fn join(from: &str, relative: &str) -> Option<String> {
 /// The folder that a file is in.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The last part of a path.
+pub fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// The folders above a file, from its own to the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |&folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
+}
+
+/// What the paths of one page share in all its formats: `a/b` for `a/b.md`, `a/b.html` and `a/b/index.html`.
+pub fn stem(path: &str) -> &str {
+    let mut stem = path;
+    // `.md` comes before `.html`, since a site's copy of `a.html` for language models is `a.html.md`.
+    for extension in [".md", ".mdx", ".markdown", ".rst", ".html", ".htm"] {
+        stem = stem.strip_suffix(extension).unwrap_or(stem);
+    }
+    match name(stem) {
+        "index" | "_index" => parent(stem),
+        _ => stem,
+    }
 }
 
 #[cfg(test)]

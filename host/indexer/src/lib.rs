@@ -1,56 +1,51 @@
-//! Turns a DocFX repository, a folder of Markdown, or the built-in guide into an index file.
+//! Turns a folder of documentation, or the built-in guide, into an index file.
 //!
 //! [`index_folder`] takes these steps, each in a module of its own:
 //!
 //! ```text
 //! folder       List the files.
-//! site         Decide which are pages, and give each a URL and a title.
+//! site         Decide which may be pages, and what URL each has (with generator and dependents).
+//! source       Read each format into documents in one dialect of Markdown (with markup and placeholders).
+//! copies       Leave out other versions and translations of a page.
 //! render       Expand each page's includes, snippets and links (with directive and snippet).
 //! navigation   Read the redirections and the tables of contents (with toc).
 //! links        Give each page the texts of the links that lead to it.
 //! write        Analyse and compress the pages.
 //! ```
 
+mod copies;
+mod dependents;
 mod directive;
 mod error;
 #[cfg(test)]
 mod fixture;
 mod folder;
+mod generator;
 pub mod guide;
 mod links;
+mod markup;
 mod navigation;
+mod placeholders;
 mod render;
 mod site;
 mod snippet;
+mod source;
+mod summary;
 mod toc;
 mod write;
 
 pub use error::Error;
 pub use folder::{decode, has_extension};
+pub use summary::{SkipReason, Summary};
 
 use folder::Folder;
 use index::analysis::Page;
 use index::dotnet::urls;
-use index::markdown::FrontMatter;
 use rayon::prelude::*;
 use render::Findings;
 use site::Site;
+use source::Document;
 use std::path::Path;
-
-/// What indexing found, for the summary that the user sees.
-#[derive(Debug, Default)]
-pub struct Summary {
-    /// How many pages were indexed.
-    pub pages: u32,
-    /// How many code samples were copied into pages from other files.
-    pub snippets: u32,
-    /// How many code samples could not be found.
-    pub missing_snippets: u32,
-    /// How many includes could not be found, or went past a limit.
-    pub missing_includes: u32,
-    /// Each file that was passed over, with the reason.
-    pub skipped: Vec<String>,
-}
 
 /// Indexes the pages under `content`, a folder of `root`. Includes and snippets may come from anywhere
 /// in `root`. `base_url` ends in a slash. `progress` is called with the number of pages as each is read.
@@ -61,27 +56,46 @@ pub fn index_folder(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<(Vec<u8>, Summary), Error> {
     let mut summary = Summary::default();
-    let folder = Folder::list(root, &mut summary.skipped)?;
+    let folder = Folder::list(root, &mut summary)?;
     let content = folder::join("", content)
         .filter(|path| path.is_empty() || folder.has_folder(path))
         .ok_or_else(|| Error::NoContent(root.into(), content.into()))?;
     let mut site = Site::new(&folder, &content, base_url);
 
-    let drafts = read_drafts(&mut site, &mut summary.skipped);
-    let drafts = one_for_each_url(drafts, &mut summary.skipped);
-    if drafts.is_empty() {
+    // Every page is read before any is rendered, since a page may refer to any other.
+    let mut documents = source::read_all(&site, &mut summary);
+    for document in &documents {
+        site.add_page(document);
+    }
+    if !site.is_on_learn {
+        // A public site's translations can be fetched from it, so the library needs none of them.
+        let keeps_other_scripts = !site.is_public;
+        documents = copies::remove(documents, keeps_other_scripts, &mut summary);
+    }
+    let documents = one_for_each_url(documents, &mut summary);
+    if documents.is_empty() {
         return Err(Error::NoPages(root.into()));
     }
-    let total = drafts.len();
+    let total = documents.len();
     summary.pages = total as u32;
 
-    let render_draft = |mut draft: Draft| {
-        let (_, body) = FrontMatter::split(&draft.text);
-        let findings = render::render(&site, draft.path, body, &mut draft.page);
+    let mut problems = site.dependents.problems.clone();
+    let mut redirects = navigation::redirects(&site, &mut problems);
+    let toc_links = navigation::tables_of_contents(&site, &mut problems);
+    for problem in problems {
+        summary.skip(SkipReason::Unreadable, problem);
+    }
+    for document in &documents {
+        let aliases = site.aliases(document).into_iter();
+        redirects.extend(aliases.map(|alias| (alias, document.page.url.clone())));
+    }
+
+    let render_document = |mut document: Document| {
+        let findings = render::render(&site, &document.path, &mut document.page);
         progress(total);
-        (draft.page, findings)
+        (document.page, findings)
     };
-    let rendered: Vec<(Page, Findings)> = drafts.into_par_iter().map(render_draft).collect();
+    let rendered: Vec<(Page, Findings)> = documents.into_par_iter().map(render_document).collect();
 
     let mut pages = Vec::new();
     let mut page_links = Vec::new();
@@ -93,8 +107,6 @@ pub fn index_folder(
         page_links.push(findings.links);
     }
 
-    let redirects = navigation::redirects(&site, &mut summary.skipped);
-    let toc_links = navigation::tables_of_contents(&site, &mut summary.skipped);
     links::credit(&mut pages, page_links, toc_links, &redirects);
     Ok((write::index_file(pages, &redirects), summary))
 }
@@ -106,51 +118,20 @@ pub fn index_pages(mut pages: Vec<Page>) -> Vec<u8> {
     write::index_file(pages, &[])
 }
 
-/// A page that has its URL and title, and is yet to be rendered.
-struct Draft<'a> {
-    path: &'a str,
-    text: String,
-    page: Page,
-}
-
-/// Reads every page. This comes before any rendering, since a page may refer to any other by its `uid`.
-fn read_drafts<'a>(site: &mut Site<'a>, skipped: &mut Vec<String>) -> Vec<Draft<'a>> {
-    let folder = site.folder;
-    let paths: Vec<&str> = folder
-        .paths()
-        .filter(|path| site.may_be_page(path))
-        .collect();
-    let texts: Vec<_> = paths.par_iter().map(|path| folder.read(path)).collect();
-    let mut drafts = Vec::new();
-    for (path, text) in paths.into_iter().zip(texts) {
-        match text {
-            Ok(text) => {
-                if let Some(page) = site.add_page(path, &text) {
-                    drafts.push(Draft { path, text, page });
-                }
-            }
-            Err(reason) => skipped.push(format!("{}: {reason}", folder.spelling(path))),
-        }
-    }
-    drafts
-}
-
 /// Puts the pages in the order of their keys, which the index needs, and keeps the first at each URL.
-fn one_for_each_url<'a>(mut drafts: Vec<Draft<'a>>, skipped: &mut Vec<String>) -> Vec<Draft<'a>> {
-    drafts.sort_by_cached_key(|draft| {
-        let url = &draft.page.url;
-        (urls::key(url), url.clone(), draft.path)
+fn one_for_each_url(mut documents: Vec<Document>, summary: &mut Summary) -> Vec<Document> {
+    documents.sort_by_cached_key(|document| {
+        let url = &document.page.url;
+        (urls::key(url), url.clone(), document.path.clone())
     });
-    let mut kept = Vec::<Draft>::new();
-    for draft in drafts {
+    let mut kept = Vec::<Document>::new();
+    for document in documents {
         match kept.last() {
-            Some(first) if first.page.url == draft.page.url => {
-                skipped.push(format!(
-                    "{}: it has the same URL as {}",
-                    draft.path, first.path
-                ));
+            Some(first) if first.page.url == document.page.url => {
+                let message = format!("{}: it has the same URL as {}", document.path, first.path);
+                summary.skip(SkipReason::Duplicate, message);
             }
-            _ => kept.push(draft),
+            _ => kept.push(document),
         }
     }
     kept

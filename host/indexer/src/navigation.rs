@@ -3,7 +3,9 @@
 use crate::folder::{self, Unreadable};
 use crate::links::LinkText;
 use crate::site::Site;
+use crate::source::LLMS_LIST;
 use crate::toc::{self, Target};
+use index::markdown::{self, Link};
 use serde_json::Value;
 
 /// Why a navigation file is skipped.
@@ -54,16 +56,34 @@ fn redirect(site: &Site, list_path: &str, entry: &Value) -> Option<(String, Stri
     Some((old_url, new_url))
 }
 
-/// For each `toc.yml`, a link for every page that it lists.
+/// For each `toc.yml`, `llms.txt` and wiki's sidebar, a link for every page that it lists.
 pub fn tables_of_contents(site: &Site, skipped: &mut Vec<String>) -> Vec<Vec<LinkText>> {
     let mut tables = Vec::new();
-    for path in site.folder.paths().filter(|path| path.ends_with("toc.yml")) {
-        match read_table(site, path) {
+    for path in site.folder.paths() {
+        let links = match folder::name(path) {
+            LLMS_LIST | "_sidebar.md" if !site.is_on_learn => read_list(site, path),
+            name if name.ends_with("toc.yml") => read_table(site, path),
+            _ => continue,
+        };
+        match links {
             Ok(links) => tables.push(links),
             Err(reason) => skipped.push(format!("{}: {reason}", site.folder.spelling(path))),
         }
     }
     tables
+}
+
+/// Reads a list of links in Markdown.
+fn read_list(site: &Site, path: &str) -> Result<Vec<LinkText>, Unusable> {
+    let mut links = Vec::new();
+    markdown::link_edits(&site.folder.read(path)?, |target, text| {
+        links.extend(
+            site.resolve(path, target)
+                .map(|url| LinkText::new(&url, text)),
+        );
+        Link::default()
+    });
+    Ok(links)
 }
 
 fn read_table(site: &Site, path: &str) -> Result<Vec<LinkText>, Unusable> {

@@ -1,4 +1,4 @@
-//! Renders a DocFX page as Learn would: includes, snippets, cross-references and absolute links.
+//! Renders a page as Learn would render DocFX's: includes, snippets, cross-references and absolute links.
 //!
 //! An included file is expanded in its own right before it is put in place, so that its links and its
 //! own includes are relative to it rather than to the page.
@@ -6,16 +6,16 @@
 use crate::directive::{self, CodeSample, Directive};
 use crate::folder::MAX_FILE;
 use crate::links::LinkText;
+use crate::markup;
 use crate::site::{Site, opening_heading};
 use crate::snippet;
 use index::analysis::Page;
-use index::markdown::{self, Edit, FrontMatter, Link, MISSING_SNIPPET};
+use index::markdown::{self, Edit, FrontMatter, Link, MISSING_INCLUDE, MISSING_SNIPPET};
 use std::ops::Range;
 
 const MAX_INCLUDE_DEPTH: usize = 16;
 /// With the size limit, this bounds the work of includes that multiply.
 const MAX_DIRECTIVES: u32 = 10_000;
-const MISSING_INCLUDE: &str = "*(Included text not available offline.)*";
 
 /// What was met while rendering one page.
 #[derive(Default)]
@@ -27,10 +27,10 @@ pub struct Findings {
     pub missing_includes: u32,
 }
 
-/// Fills in the page's Markdown from `body`, the text of the file at `path` after its front matter.
-pub fn render(site: &Site, path: &str, body: &str, page: &mut Page) -> Findings {
+/// Finishes the Markdown of a page whose links and includes start from the file at `path`.
+pub fn render(site: &Site, path: &str, page: &mut Page) -> Findings {
     let mut renderer = Renderer::new(site, page.url.clone());
-    page.markdown = markdown::tidy(&renderer.expand(path, body));
+    page.markdown = markdown::tidy(&renderer.expand(path, &page.markdown));
     if opening_heading(&page.markdown).is_none() {
         page.markdown
             .insert_str(0, &format!("# {}\n\n", page.title));
@@ -148,7 +148,7 @@ impl<'a> Renderer<'a> {
         if self.directives > MAX_DIRECTIVES || self.added_bytes > MAX_FILE {
             return None;
         }
-        for path in self.site.candidates(from, target) {
+        for path in self.site.included_files(from, target) {
             if let Ok(bytes) = self.site.folder.bytes(&path) {
                 // Old samples are often in a Windows code page, and one odd letter should not cost the
                 // sample.
@@ -168,7 +168,14 @@ impl<'a> Renderer<'a> {
         };
         self.added_bytes += file.text.len();
         let (_, body) = FrontMatter::split(&file.text);
-        self.expand(&file.path, body).trim().into()
+        let body = match self.site.dialect(&file.path, body) {
+            Some(dialect) => self
+                .site
+                .placeholders
+                .fill(markup::normalise(body, dialect)),
+            None => body.to_owned(),
+        };
+        self.expand(&file.path, &body).trim().into()
     }
 
     /// Whether including a file would neither go too deep nor go in a circle.

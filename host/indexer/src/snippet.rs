@@ -50,7 +50,9 @@ enum Mark<'a> {
 
 fn mark(line: &str) -> Option<Mark<'_>> {
     let line = line.trim();
-    region_mark(line).or_else(|| tag_mark(line))
+    region_mark(line)
+        .or_else(|| tag_mark(line))
+        .or_else(|| commented_mark(line))
 }
 
 /// Reads `#region Name` as C# writes it, or `#Region "Name"` as Visual Basic does, or the end of one.
@@ -62,6 +64,20 @@ fn region_mark(line: &str) -> Option<Mark<'_>> {
     let is_end = after_word(directive, "endregion").is_some()
         || after_word(directive, "end region").is_some();
     is_end.then_some(Mark::EndRegion)
+}
+
+/// Reads VitePress's `// #region Name` and MkDocs's `// --8<-- [start:Name]`, or the end of either.
+fn commented_mark(line: &str) -> Option<Mark<'_>> {
+    if let Some((_, section)) = line.split_once("--8<-- [") {
+        let (side, name) = section.split_once(']')?.0.split_once(':')?;
+        return Some(if side == "start" {
+            Mark::Tag(name)
+        } else {
+            Mark::EndTag(name)
+        });
+    }
+    let comment = line.strip_prefix("// ").or(line.strip_prefix("<!-- "))?;
+    region_mark(comment.trim_end_matches("-->"))
 }
 
 /// The rest of a text that starts with `word` in any case.
@@ -172,7 +188,7 @@ fn bound(text: &str, if_open: usize) -> Option<usize> {
 }
 
 /// Joins lines without the indentation that they share; `None` if all are blank.
-fn without_margin(lines: &[&str]) -> Option<String> {
+pub fn without_margin(lines: &[&str]) -> Option<String> {
     let margin = lines
         .iter()
         .filter(|line| !line.trim().is_empty())
@@ -211,6 +227,8 @@ mod tests {
                 "A",
                 Some("// <placeholder>"),
             ),
+            ("// #region A\na\n// #endregion A", "A", Some("a")),
+            ("# --8<-- [start:A]\na\n# --8<-- [end:A]", "A", Some("a")),
             ("// <A>\na", "A", None),
             ("#region A\n\n#endregion", "A", None),
             ("#region AB\na\n#endregion", "A", None),
