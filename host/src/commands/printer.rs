@@ -23,13 +23,18 @@ impl Observer for Printer {
             Notice::NotUpdated { source, error } => {
                 warn(format_args!("{source} was not updated: {error:#}"));
             }
-            Notice::PagesIndexed { set, summary } => print(format_args!(
-                "{set}: {}, {}; {} and {} not found",
-                count(summary.pages, "page"),
-                count(summary.snippets, "snippet"),
-                count(summary.missing_snippets, "snippet"),
-                count(summary.missing_includes, "include"),
-            ))?,
+            Notice::PagesIndexed { set, summary } => {
+                print(format_args!(
+                    "{set}: {}, {}; {} and {} not found",
+                    count(summary.pages, "page"),
+                    count(summary.snippets, "snippet"),
+                    count(summary.missing_snippets, "snippet"),
+                    count(summary.missing_includes, "include"),
+                ))?;
+                if let Some(counts) = summary.skipped_by_reason() {
+                    print(format_args!("{set}: files skipped: {counts}"))?;
+                }
+            }
             Notice::ApiIndexed { set, types } => {
                 print(format_args!("{set}: {}", count(types, "type")))?;
             }

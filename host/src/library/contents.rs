@@ -6,7 +6,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 /// The files in which pages are written.
-pub(super) const PAGE_EXTENSIONS: [&str; 3] = ["md", "markdown", "mdx"];
+pub(super) const PAGE_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "rst"];
 const HTML_EXTENSIONS: [&str; 2] = ["html", "htm"];
 const BINARY_EXTENSIONS: [&str; 2] = ["dll", "nupkg"];
 
