@@ -1,7 +1,9 @@
 //! The tools as the MCP server sees them.
 
+use crate::browser;
 use crate::service::Documentation;
 use interface::tools::{INSTRUCTIONS, ToolCall, definitions};
+use mcp::auth::Caller;
 use mcp::tool::{Application, Arguments, Asset, CallContext, Failure, Identity, Reply};
 use serde_json::{Value, json};
 
@@ -23,13 +25,11 @@ impl Application for Documentation {
     }
 
     fn asset(&self, path: &str) -> Option<Asset> {
-        let (media_type, text) = match path {
-            "/" => ("text/html", include_str!("../page/index.html")),
-            "/page.js" => ("text/javascript", include_str!("../page/page.js")),
-            "/page.css" => ("text/css", include_str!("../page/page.css")),
-            _ => return None,
-        };
-        Some(Asset { media_type, text })
+        browser::asset(path)
+    }
+
+    fn page_choices(&self, caller: &Caller, tools: &[&str]) -> Value {
+        browser::choices(&self.for_caller(caller, None), tools)
     }
 
     fn call(
@@ -40,6 +40,9 @@ impl Application for Documentation {
     ) -> Result<Reply, Failure> {
         let endpoint_version = context.parameter("version");
         let tools = self.for_caller(context.caller, endpoint_version.as_deref());
+        if browser::is_asking(context) {
+            return browser::reply(tools, ToolCall::parse(name, arguments)?);
+        }
         Ok(match ToolCall::parse(name, arguments)? {
             ToolCall::Search(arguments) => {
                 let results = tools.search(&arguments)?;

@@ -1,20 +1,13 @@
 //! The report as one page, with no script and no outside asset.
 
 use super::findings::Report;
-use super::table;
-use crate::answer::Found;
+use super::{glossary, html_queries, table};
 use crate::baseline::Change;
 use crate::fault::Fault;
 use crate::judge::Asked;
-use crate::measures::{self, mean};
-use crate::oracle;
+use crate::measures::mean;
 use html_escape::encode_safe as escape;
-use std::collections::BTreeMap;
 
-/// Beyond the listed queries, the page shows at most this many.
-const MAX_UNLISTED: usize = 500;
-/// Above any nDCG, so that queries with no score come last.
-const UNSCORED: f64 = 2.0;
 /// A chart of changes spans at least this much each way, so that noise looks small.
 const MIN_CHANGE_SPAN: f64 = 0.05;
 
@@ -38,21 +31,25 @@ pub fn page(report: &Report) -> String {
         .collect();
     let charts = charts(report);
     let table = measures_table(report);
-    let queries = queries(report);
+    let glossary = glossary::definitions(report.k);
+    let queries = html_queries::list(report);
     format!(
         "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
-         <title>Evaluation report</title><style>{style}</style><h1>Evaluation report</h1><p>{title}.</p>{verdict}{faults}\
-         <div class=\"charts\">{charts}</div><h2>Measures</h2><div class=\"wide\"><table>{table}</table></div>\
-         <h2>Queries, faults and worst first</h2>{queries}</html>\n"
+         <title>Evaluation report</title><style>{style}</style><main><h1>Evaluation report</h1><p>{title}.</p>{verdict}{faults}\
+         <div class=\"charts\">{charts}</div><h2>Measures</h2><div class=\"wide\" tabindex=\"0\"><table>{table}</table></div>\
+         <h2>What the measures mean</h2>{glossary}\
+         <h2>Queries, faults and worst first</h2>{queries}</main></html>\n"
     )
 }
 
-fn fault_block(fault: &Fault) -> String {
+pub(super) fn fault_block(fault: &Fault) -> String {
     format!("<pre class=\"bad\">{}</pre>", escape(&fault.to_string()))
 }
 
 fn measures_table(report: &Report) -> String {
-    let mut html = table_row("th", &table::header(report));
+    let mut header = table::header(report);
+    header[0] = "group".into();
+    let mut html = table_row("th", &header);
     for row in table::rows(report) {
         html += &table_row("td", &row.cells());
     }
@@ -68,7 +65,7 @@ fn table_row(tag: &str, cells: &[String]) -> String {
 }
 
 /// How far a query's nDCG moved; `None` without a baseline or a score.
-fn change_of(report: &Report, asked: &Asked) -> Option<f64> {
+pub(super) fn change_of(report: &Report, asked: &Asked) -> Option<f64> {
     let comparison = report.comparison.as_ref()?;
     let change = comparison
         .changed
@@ -175,79 +172,4 @@ fn chart(
     };
     let body: String = bars.iter().map(|bar| bar.to_html(axis, span)).collect();
     format!("<figure><figcaption>{title}</figcaption>{body}</figure>")
-}
-
-/// The queries with faults come first, and then the worst.
-fn queries(report: &Report) -> String {
-    let ndcg = |asked: &Asked| asked.scores.map_or(UNSCORED, |scores| scores.ndcg);
-    let mut shown = report.shown();
-    shown.sort_by(|a, b| {
-        let by_faults = a.faults.is_empty().cmp(&b.faults.is_empty());
-        by_faults.then(ndcg(a).total_cmp(&ndcg(b)))
-    });
-    shown.truncate(report.listed + MAX_UNLISTED);
-    shown
-        .into_iter()
-        .map(|asked| query(report, asked))
-        .collect()
-}
-
-fn query(report: &Report, asked: &Asked) -> String {
-    let grades = match asked.scores {
-        Some(_) => measures::grades(&asked.query),
-        None => BTreeMap::new(),
-    };
-    let attributes = if asked.faults.is_empty() {
-        ""
-    } else {
-        " open class=\"faulty\""
-    };
-    let mut html = format!("<details{attributes}>{}<ol>", summary(report, asked));
-    for found in &asked.answer.results {
-        html += &result(asked, found, &grades);
-    }
-    html += "</ol>";
-    for (page, &grade) in &grades {
-        if grade > 0 && !asked.pages.contains(page) {
-            html += &format!(
-                "<p><small>Missed, grade {grade}: {}</small></p>",
-                escape(page)
-            );
-        }
-    }
-    for fault in &asked.faults {
-        html += &fault_block(fault);
-    }
-    html + "</details>"
-}
-
-fn summary(report: &Report, asked: &Asked) -> String {
-    let score = match asked.scores {
-        Some(scores) => format!("{:.2}", scores.ndcg),
-        None => "–".to_owned(),
-    };
-    let change = match change_of(report, asked) {
-        Some(change) if change < 0.0 => format!("<b class=\"bad\">{change:+.2}</b>"),
-        Some(change) if change > 0.0 => format!("<b class=\"good\">{change:+.2}</b>"),
-        _ => String::new(),
-    };
-    let text = escape(&asked.query.query);
-    let id = escape(&asked.query.id);
-    format!(
-        "<summary><span class=\"score\">{score}</span> {text} <small>{id}</small> {change}</summary>"
-    )
-}
-
-fn result(asked: &Asked, found: &Found, grades: &BTreeMap<String, u8>) -> String {
-    let grade = grades.get(&oracle::page(&found.url)).copied().unwrap_or(0);
-    let mark = if asked.out_of_scope.contains(&found.url) {
-        "<b class=\"bad\">out of scope</b>".to_owned()
-    } else if grade > 0 {
-        format!("<b class=\"good\">grade {grade}</b>")
-    } else {
-        "<b class=\"\"></b>".to_owned()
-    };
-    let title = escape(&found.title);
-    let url = escape(&found.url);
-    format!("<li>{mark} {title} <small>{url}</small></li>")
 }

@@ -1,7 +1,9 @@
 //! What a run found, for the terminal and in files.
 
 mod findings;
+mod glossary;
 mod html;
+mod html_queries;
 mod junit;
 mod markdown;
 mod table;

@@ -3,10 +3,11 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, type Page } from "playwright-core";
+import type { Page } from "playwright-core";
+import { assertUsable, launch, SCREENS } from "./browser.ts";
 import { check, command, dataDir, env, finish, temp, TIMEOUT_MS } from "./harness.ts";
 
 type Report = {
@@ -30,8 +31,6 @@ const HOSTILE_QUERIES = [
 
 const [evaluator, host, screenshots] = process.argv.slice(2).map((path) => resolve(path));
 assert(host, "Usage: node report.ts EVAL_BINARY HOST_BINARY [SCREENSHOT_DIR]");
-const executablePath = (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, "chromium")).find(existsSync);
-assert(executablePath, "chromium is not on PATH");
 
 /** Runs eval on the host, and requires an exit code. */
 function evaluate(name: string, queries: object[], code: number, ...options: string[]) {
@@ -57,7 +56,16 @@ writeFileSync(join(pages, "hostile.md"), `---\ntitle: ${JSON.stringify(`Quokka $
 command(host, "index", "add", pages, "--name", "team");
 const faulty = evaluate("faulty", [...QUERIES, ...HOSTILE_QUERIES], 1, "--scope-prefix", DOTNET);
 
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const quokka = { ...judged("", "team", "quokka", "docs://team/hostile"), scope: "team" };
+const answers = evaluate("answers", [
+  ...QUERIES,
+  { ...quokka, id: "answered", answer: ["a quokka"] },
+  { ...quokka, id: "unanswered", answer: ["a wombat"] },
+  { id: "stray", kind: "off topic", lang: "en", query: "dependency injection", relevant: [] },
+  { id: "declined", kind: "off topic", lang: "en", query: "zzyzxqq", relevant: [] },
+], 0);
+
+const browser = await launch();
 const chart = (page: Page, title: string) => page.locator("figure", { hasText: title });
 const entry = (page: Page, id: string) => page.locator("details", { has: page.locator("summary").getByText(id, { exact: true }) });
 const colour = (page: Page, selector: string) => page.locator(selector).first().evaluate((node) => getComputedStyle(node).color);
@@ -82,21 +90,20 @@ async function open({ name, report, url }: ReturnType<typeof evaluate>) {
   await page.goto(url);
   for (const [title, key] of [["nDCG@5 by kind", "ndcg"], ["success@5 by kind", "success"]] as const) {
     await check(`${name}: the chart "${title}" draws the figures of report.json`, async () => {
-      const rows = report.measures.filter(({ group }) => !/^(language|all) /.test(group));
+      const rows = report.measures.filter(({ group }) => !/^(language|all|off) /.test(group));
       const drawn = await bars(page, title);
       assert(drawn.length >= 3);
       assert.deepEqual(drawn.map((bar) => bar.kind), rows.map((row) => row.group));
       drawn.forEach((bar, at) => assert(bar.height > 0 && Math.abs(bar.to - (rows[at][key] ?? NaN)) < 0.01, JSON.stringify(bar)));
     });
   }
-  await check(`${name}: it fits a phone and a desktop, and follows the colour scheme`, async () => {
+  await check(`${name}: it is accessible on a phone and a desktop, and follows the colour scheme`, async () => {
     const colours = new Set<string>();
-    for (const [colorScheme, width] of [["light", 375], ["dark", 1100], ["light", 1100]] as const) {
+    for (const [colorScheme, width] of SCREENS) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 900 });
       if (screenshots) await page.screenshot({ path: join(screenshots, `${name}-${colorScheme}-${width}.png`), fullPage: true });
-      const overflow = await page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth);
-      assert(overflow <= 0, `it overflows ${width}px by ${overflow}px`);
+      await assertUsable(page);
       colours.add(await colour(page, "h1"));
     }
     assert.equal(colours.size, 2);
@@ -118,14 +125,14 @@ await check("faulty: the queries with faults are marked, open and first", async 
   assert.deepEqual(marks, faulty.report.queries.map((_, at) => at < wrong.length));
   for (const { query, out_of_scope: urls } of wrong) {
     assert.deepEqual(await entry(faults, query.id).locator("li:has(.bad) small").allInnerTexts(), urls);
-    assert.match(await entry(faults, query.id).locator("pre").first().innerText(), new RegExp(`again: .*--only ${query.id}`));
+    assert.match(await entry(faults, query.id).locator("pre.bad").first().innerText(), new RegExp(`again: .*--only ${query.id}`));
   }
   assert.notEqual(await colour(faults, "li .bad"), await colour(faults, "h1"));
 });
 await check("faulty: a hostile query, kind, title and judgement stay text", async () => {
   const hostile = entry(faults, "hostile");
   assert((await hostile.locator("summary").innerText()).includes(HOSTILE));
-  assert((await hostile.locator("pre").first().innerText()).includes(HOSTILE));
+  assert((await hostile.locator("pre.bad").first().innerText()).includes(HOSTILE));
   assert.match(await hostile.locator("ol").innerText(), /Quokka .*<script>/);
   assert.match(await hostile.locator("p").innerText(), /Missed.*script/);
   assert.equal(await faults.getByRole("cell", { name: "<i>kind</i>" }).count(), 1);
@@ -141,6 +148,25 @@ await check("compared: the change from the baseline is drawn by kind and marked 
   assert.match(await entry(changes, "found").locator("summary .good").innerText(), /^\+/);
   assert.equal(await entry(changes, "missed").locator("summary .bad").innerText(), "-0.25");
   assert.equal(await changes.locator(".faulty").count(), 0);
+});
+
+const marked = await open(answers);
+await check("answers: an off-topic query that got results is marked, and comes first", async () => {
+  assert.match(await marked.locator("summary").first().innerText(), /stray.*off topic, wrongly answered/);
+  assert.match(await entry(marked, "declined").locator("summary").innerText(), /off topic, rightly declined/);
+  assert.equal(await marked.locator("details.wrong").count(), 1);
+});
+await check("answers: each query shows its passages, and whether they answered", async () => {
+  for (const [id, verdict, passages] of [["answered", "answer in the reply", 1], ["unanswered", "answer not in the reply", 0]] as const) {
+    await entry(marked, id).locator("summary").getByText(verdict, { exact: true }).click();
+    assert.match(await entry(marked, id).locator("li pre").innerText(), /A quokka: .*<script>/);
+    assert.equal(await entry(marked, id).locator("pre.answers").count(), passages);
+  }
+});
+await check("answers: every column of the table is explained", async () => {
+  const terms = (await marked.locator("dt").allInnerTexts()).flatMap((term) => term.split(", "));
+  const columns = await marked.locator("th").allInnerTexts();
+  assert.deepEqual(columns.filter((column) => !terms.includes(column)), []);
 });
 await browser.close();
 finish();
