@@ -54,6 +54,17 @@ function* withSections(root) {
 const opensItem = (code) => !code.previousSibling && code.matches("li > code, li > p:first-child > code");
 
 /**
+ * Links each piece of inline code that has the form of an API's name.
+ * @type {(root: HTMLElement, where: Where) => void}
+ */
+export function linkMentions(root, where) {
+  for (const code of all(root, "code")) {
+    const name = code.textContent;
+    if (API_NAME.test(name) && !TYPE_PARAMETER.test(name)) wrap(code, name, where);
+  }
+}
+
+/**
  * Links a reference page. It leaves any other document as it is.
  * @type {(root: HTMLElement, where: Where) => void}
  */
@@ -76,9 +87,9 @@ export function linkReference(root, where) {
       const name = code.textContent;
       const isMember = MEMBER_SECTION.test(section) && (opensItem(code) || part.matches("p") || section === "Extension members");
       if (isMember && !name.includes(";")) wrap(code, `${fullName}.${name}`, where);
-      else if (API_NAME.test(name) && !TYPE_PARAMETER.test(name)) wrap(code, name, where);
     }
   }
+  linkMentions(root, where);
 }
 
 /**

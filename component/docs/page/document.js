@@ -1,7 +1,7 @@
 // Shows one whole document: a page, an API, a package or a comparison.
 
 import { hashOf } from "./address.js";
-import { linkListedNames, linkReference } from "./api-links.js";
+import { linkListedNames, linkMentions, linkReference } from "./api-links.js";
 import { all, element, externalLink, link } from "./dom.js";
 import { prose } from "./prose.js";
 import { forPeople, reworded } from "./wording.js";
@@ -49,6 +49,19 @@ function fitComparison(text) {
 }
 
 /**
+ * A look-up with no page of its own lists the APIs that the name could mean. Each name takes the place of its URL.
+ * @type {(text: HTMLElement, where: import("./api-links.js").Where) => void}
+ */
+function fitCandidates(text, where) {
+  linkListedNames(text, () => where);
+  for (const url of all(text, "li > a:first-child ~ a:last-child")) {
+    const before = url.previousSibling;
+    if (before instanceof Text) before.data = before.data.replace(/: $/, "");
+    url.remove();
+  }
+}
+
+/**
  * Links the APIs that a document names, and gives the links to what else can be done with it.
  * @type {(text: HTMLElement, url: string, address: Address) => HTMLElement[]}
  */
@@ -62,8 +75,7 @@ function connect(text, url, { view, values }) {
   }
   const where = { version: values.version, package: values.package };
   if (view === "compare") fitComparison(text);
-  // A look-up with no page of its own is a list of the APIs that the name could mean.
-  else if (view === "api" && !url) linkListedNames(text, () => where);
+  else if (view === "api" && !url) fitCandidates(text, where);
   else linkReference(text, where);
   return /^https?:\/\//.test(url) ? [externalLink(url, "Open the original")] : [];
 }
@@ -75,6 +87,9 @@ export function showDocument(reply, address) {
   const notes = reply.notes.filter((note) => !note.startsWith("URL: ") && reworded(note));
   const sources = notes.filter((note) => ABOUT_SOURCE.test(note)).map((note) => element("span", forPeople(note)));
   const cautions = notes.filter((note) => !ABOUT_SOURCE.test(note)).map((note) => element("p", forPeople(note)));
+  const { version, package: inPackage } = address.values;
+  const overloads = cautions.find((caution) => caution.textContent.startsWith("More overloads"));
+  if (overloads) linkMentions(overloads, { version, package: inPackage });
   const about = element("p", [...sources, ...actions], "row muted");
   const article = element("article", [about, element("div", cautions, "card"), text]);
   return element("div", [...outline(text, address), article], "document");

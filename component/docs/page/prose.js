@@ -23,7 +23,7 @@ function fitHeadings(root, top) {
     above.push(heading.tagName);
     const fitted = element(tag, [...heading.childNodes]);
     if (heading.id) fitted.id = heading.id;
-    heading.replaceWith(heading.textContent.trim() ? fitted : "");
+    heading.replaceWith(fitted.textContent.trim() ? fitted : "");
   }
 }
 

@@ -1,7 +1,7 @@
 //! What each column of the table of measures means, for a reader who is new to them.
 
 /// `{k}` stands for the number of results that were judged.
-const TERMS: [(&str, &str); 11] = [
+const TERMS: [(&str, &str); 10] = [
     (
         "group, queries",
         "A kind or a language of query, and how many queries it has.",
@@ -45,10 +45,6 @@ const TERMS: [(&str, &str); 11] = [
     (
         "median ms, p95 ms",
         "The time in milliseconds within which half of the calls ended, and within which 95% did.",
-    ),
-    (
-        "baseline",
-        "The scores of an earlier run, from the file that --baseline names.",
     ),
 ];
 

@@ -61,8 +61,8 @@ const answers = evaluate("answers", [
   ...QUERIES,
   { ...quokka, id: "answered", answer: ["a quokka"] },
   { ...quokka, id: "unanswered", answer: ["a wombat"] },
-  { id: "stray", kind: "off topic", lang: "en", query: "dependency injection", relevant: [] },
-  { id: "declined", kind: "off topic", lang: "en", query: "zzyzxqq", relevant: [] },
+  { id: "stray", kind: "off_topic", lang: "en", query: "dependency injection", relevant: [] },
+  { id: "declined", kind: "off_topic", lang: "en", query: "zzyzxqq", relevant: [] },
 ], 0);
 
 const browser = await launch();
@@ -90,7 +90,7 @@ async function open({ name, report, url }: ReturnType<typeof evaluate>) {
   await page.goto(url);
   for (const [title, key] of [["nDCG@5 by kind", "ndcg"], ["success@5 by kind", "success"]] as const) {
     await check(`${name}: the chart "${title}" draws the figures of report.json`, async () => {
-      const rows = report.measures.filter(({ group }) => !/^(language|all|off) /.test(group));
+      const rows = report.measures.filter((row) => row[key] !== null && !/^(language|all) /.test(row.group));
       const drawn = await bars(page, title);
       assert(drawn.length >= 3);
       assert.deepEqual(drawn.map((bar) => bar.kind), rows.map((row) => row.group));

@@ -43,8 +43,11 @@ fn prepare(text: &str) -> (String, BTreeMap<usize, String>) {
     let mut ids = BTreeMap::new();
     let mut numbering = Numbering::default();
     let mut is_in_table = false;
+    let mut above = "";
     for line in markdown::lines(text) {
-        is_in_table = is_table_rule(line.text) || (is_in_table && line.text.contains('|'));
+        // Further down a table, such a line is a row whose cells hold dashes.
+        let is_rule = !is_in_table && is_table_rule(line.text);
+        is_in_table = is_rule || (is_in_table && line.text.contains('|'));
         match &line.kind {
             LineKind::Heading(heading) => {
                 let anchor = numbering.next(&heading.anchor);
@@ -54,15 +57,30 @@ fn prepare(text: &str) -> (String, BTreeMap<usize, String>) {
                 source += whole.strip_suffix(own_anchor.as_str()).unwrap_or(whole);
                 source.push('\n');
             }
+            LineKind::Text if is_rule => source += &fit_rule(line.text, above),
             LineKind::Text if is_in_table => source += &escape_bars_in_code(line.text),
             _ => source += line.text,
         }
+        above = line.text;
     }
     (source, ids)
 }
 
 fn is_table_rule(line: &str) -> bool {
     line.contains('|') && line.contains('-') && line.chars().all(|c| "|-:> \t\r\n".contains(c))
+}
+
+/// DocFX lets a table's rule have more or fewer cells than its header, and the parser would see no table.
+fn fit_rule(rule: &str, header: &str) -> String {
+    if !header.contains('|') {
+        return rule.to_owned();
+    }
+    let is_margin = |c: char| c.is_whitespace() || c == '>';
+    let margin = &rule[..rule.len() - rule.trim_start_matches(is_margin).len()];
+    let row = header.trim_start_matches(is_margin).trim_end();
+    let row = row.strip_prefix('|').unwrap_or(row);
+    let cells = row.replace("\\|", "").split_terminator('|').count();
+    format!("{margin}{}|\n", "|-".repeat(cells))
 }
 
 /// DocFX lets a cell's code hold a bare `|`, at which the parser would end the cell.
@@ -178,6 +196,8 @@ mod tests {
                 "<b>a</b> &amp; b!",
             ),
             ("| A |\n|--:|\n| `a|b` |", "<td><code>a|b</code></td>"),
+            ("| A | B |\n|-|\n| 1 | 2 |", "<td>1</td><td>2</td>"),
+            ("| A | B |\n|-|-|\n| | - |", "<td></td><td>-</td>"),
             ("```cs\n<br>\n```", "\"language-csharp\">&lt;br&gt;\n"),
             ("![A cat](https://a/b.png)", "<p><em>Image: A cat</em></p>"),
             ("[a](docs://s/p)", "href=\"#read?url=docs%3A%2F%2Fs%2Fp\""),
