@@ -25,6 +25,8 @@ pub struct Call<'a> {
     pub target: Target,
     /// The projects that the answer should fit: those that `project` names, or else all.
     pub members: Vec<&'a Member>,
+    /// Whether a long reply is cut into parts, as it is for a model.
+    pub is_paged: bool,
     /// False when offline.
     pub may_ask_learn: bool,
     /// When the call began, in seconds since 1970.
@@ -39,6 +41,15 @@ impl Call<'_> {
             call.target = Target::of_query(version);
         }
         call
+    }
+
+    /// The number of the part to give, for the argument `page`.
+    pub fn part(&self, page: Option<u32>) -> usize {
+        if self.is_paged {
+            page.unwrap_or(1) as usize
+        } else {
+            crate::text::paging::WHOLE
+        }
     }
 
     /// Whether a set is recent enough to answer in Learn's place.

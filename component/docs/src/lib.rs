@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! application   the tools as MCP sees them
+//! browser       what the page at `/` is given
 //! service       the tools as typed functions, for one caller
 //! tools         search, samples, fetch, lookup and compare
 //! retrieval     the stages of a search
@@ -14,6 +15,7 @@
 //! ```
 
 mod application;
+mod browser;
 mod call;
 mod failure;
 mod lexicon;

@@ -204,10 +204,15 @@ fn bare(name: &str) -> String {
     name
 }
 
-fn unknown(name: &str, own_sets: &[OwnSet]) -> Failure {
+/// The name of every scope: the built-in ones, and then those of the sets.
+pub fn names<'a>(own_sets: &[OwnSet<'a>]) -> Vec<&'a str> {
     let mut known: Vec<&str> = BUILT_IN.iter().map(|scope| scope.names[0]).collect();
     known.extend(own_sets.iter().map(|set| set.name));
-    let known = known.join(", ");
+    known
+}
+
+fn unknown(name: &str, own_sets: &[OwnSet]) -> Failure {
+    let known = names(own_sets).join(", ");
     Failure::Invalid(format!("Unknown scope `{name:.80}`. Use one of: {known}."))
 }
 

@@ -48,6 +48,7 @@ impl Documentation {
             documentation: self,
             library,
             endpoint_version: endpoint_version.map(String::from),
+            is_paged: true,
         }
     }
 
@@ -61,9 +62,16 @@ pub struct Tools<'a> {
     documentation: &'a Documentation,
     library: View<'a>,
     endpoint_version: Option<String>,
+    is_paged: bool,
 }
 
 impl<'a> Tools<'a> {
+    /// The same tools for a person, who reads a long reply whole.
+    pub(crate) fn unpaged(mut self) -> Self {
+        self.is_paged = false;
+        self
+    }
+
     /// Finds the passages that answer a query.
     pub fn search(&self, arguments: &SearchArguments) -> Result<Results, Failure> {
         let call = self.call(arguments.version.as_deref(), arguments.project.as_deref())?;
@@ -103,7 +111,11 @@ impl<'a> Tools<'a> {
     }
 
     /// `version` and `project` are the call's own arguments.
-    fn call(&self, version: Option<&str>, project: Option<&str>) -> Result<Call<'a>, Failure> {
+    pub(crate) fn call(
+        &self,
+        version: Option<&str>,
+        project: Option<&str>,
+    ) -> Result<Call<'a>, Failure> {
         let documentation = self.documentation;
         let asked = workspace::asked(documentation.settings.project.as_ref(), project)?;
         let mut target = Target::choose(
@@ -121,6 +133,7 @@ impl<'a> Tools<'a> {
             learn: &documentation.learn,
             target,
             members: asked.members,
+            is_paged: self.is_paged,
             may_ask_learn: documentation.is_online(),
             now: documentation.platform.now().as_secs() as i64,
         })

@@ -18,6 +18,10 @@ pub trait Application {
     fn instructions(&self) -> &'static str;
     /// The file of the page for people that is served at `path`, such as `/`. It needs no credential.
     fn asset(&self, path: &str) -> Option<Asset>;
+    /// What the page's forms offer to a caller, given the names of the tools that it may use.
+    fn page_choices(&self, _caller: &Caller, _tools: &[&str]) -> Value {
+        Value::Null
+    }
     /// Runs a tool. The arguments already fit its schema.
     fn call(
         &self,

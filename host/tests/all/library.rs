@@ -279,7 +279,7 @@ fn a_teams_own_site_is_cited_in_the_case_of_its_files() {
     assert_eq!(urls(&machine.search(&["zorblax"])), [url]);
     check(
         &machine.run(&["fetch", &url.to_lowercase()]),
-        &["/Team/FAQ/) and", "/Team/FAQ)."],
+        &["/Team/FAQ/) and", "/Team/FAQ/)."],
     );
 }
 

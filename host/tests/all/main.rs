@@ -20,6 +20,7 @@ mod library;
 mod lookup;
 mod openapi;
 mod package_pages;
+mod page;
 mod page_formats;
 mod passages;
 mod privacy;

@@ -7,7 +7,7 @@ use crate::audit::Outcome;
 use crate::auth::challenge::{self, BearerError, METADATA_PATH};
 use crate::auth::{Authenticator, Denial};
 use crate::caller::Caller;
-use crate::catalog::Published;
+use crate::catalog::{self, Published};
 use crate::context::Context;
 use crate::exchange::{Request, Response};
 use crate::execute::{self, Execution};
@@ -37,6 +37,9 @@ enum Endpoint<'a> {
     Catalog,
     /// Tells a client where to get a token.
     Metadata(&'a Jwt),
+    /// What the page's forms offer. A browser names its origin only in a POST, so as one this also tells
+    /// the page at once whether its calls will be let in.
+    Choices,
     Asset(Asset),
 }
 
@@ -50,6 +53,7 @@ impl<'a> Endpoint<'a> {
         }
         match path {
             "/mcp" => Some(Self::Mcp),
+            "/page/choices" => Some(Self::Choices),
             "/.well-known/mcp.json" | "/.well-known/mcp" => Some(Self::Catalog),
             _ => service.application.asset(path).map(Self::Asset),
         }
@@ -57,7 +61,7 @@ impl<'a> Endpoint<'a> {
 
     fn method(&self) -> &'static str {
         match self {
-            Self::Mcp | Self::Execute(_) => "POST",
+            Self::Mcp | Self::Execute(_) | Self::Choices => "POST",
             Self::Catalog | Self::Metadata(_) | Self::Asset(_) => "GET",
         }
     }
@@ -68,7 +72,7 @@ impl<'a> Endpoint<'a> {
 
     fn needs_credential(&self) -> bool {
         match self {
-            Self::Mcp | Self::Execute(_) | Self::Catalog => true,
+            Self::Mcp | Self::Execute(_) | Self::Catalog | Self::Choices => true,
             // The page holds no data: it asks the other routes, with the token that its user gives.
             Self::Metadata(_) | Self::Asset(_) => false,
         }
@@ -85,7 +89,10 @@ pub fn respond(service: &Service, authenticator: &Authenticator, request: &Reque
         caller: Caller::anonymous(&request.peer),
         request: Some(request),
     };
-    if let Err(foreign) = origin::check(&service.settings, request) {
+    // The page's files hold no data. Any name may load them, so that the page can show why it is refused.
+    if let Err(foreign) = origin::check(&service.settings, request)
+        && service.application.asset(request.path()).is_none()
+    {
         service.audit_refusal(&context, Outcome::BadOrigin);
         return Response::refusal(403, &foreign.to_string());
     }
@@ -137,6 +144,7 @@ fn route(
             let metadata = challenge::resource_metadata(&service.settings, jwt, request);
             Response::json(200, metadata.to_string())
         }
+        Endpoint::Choices => offer_choices(service, &context.caller),
         Endpoint::Asset(asset) => serve_asset(asset),
     }
 }
@@ -201,6 +209,15 @@ fn publish_catalog(service: &Service, caller: &Caller) -> Response {
     let published = Published::new(service.identity.name, tools, service.seal.clone());
     let body = serde_json::to_vec(&published).expect("a catalog is plain data");
     Response::json(200, body)
+}
+
+fn offer_choices(service: &Service, caller: &Caller) -> Response {
+    let visible = service.visible_to(caller);
+    let names: Vec<&str> = visible
+        .map(|tool| catalog::name_of(&tool.definition))
+        .collect();
+    let choices = service.application.page_choices(caller, &names);
+    Response::json(200, choices.to_string())
 }
 
 fn serve_asset(asset: Asset) -> Response {

@@ -20,12 +20,17 @@ pub use outline::{no_such_section, section};
 use super::shorten::shorten;
 use mcp::tool::Failure;
 
+/// In place of a part's number, asks for all the parts as one.
+pub const WHOLE: usize = usize::MAX;
 /// In bytes. A header and a part, with their fences and footer, stay under 8,000.
 const MAX_HEADER: usize = 700;
 
 /// One part of `text`, under `header`. Parts are numbered from 1. `again` says which arguments get
 /// the next one.
 pub fn reply(header: &str, text: &str, number: usize, again: &str) -> Result<String, Failure> {
+    if number == WHOLE {
+        return Ok(format!("{header}\n\n{text}"));
+    }
     let parts = parts::split(text, outline::MAX_LISTING);
     let count = parts.len();
     let Some(part) = number.checked_sub(1).and_then(|at| parts.get(at)) else {

@@ -82,7 +82,7 @@ pub fn run(call: &Call, arguments: &CompareArguments) -> Result<String, Failure>
     let reading = reading(call, &pair, &before, &after).map_err(unreadable)?;
     let mut sections = vec![summary, touching, reading];
     sections.extend(lists);
-    reply::part(&title, &sections, arguments.page.unwrap_or(1) as usize)
+    reply::part(&title, &sections, call.part(arguments.page))
 }
 
 fn given(argument: &Option<String>) -> Option<&str> {

@@ -1,6 +1,7 @@
 //! Writes a comparison as Markdown, in parts of under 8 KB.
 
 use super::diff::{Change, Effect};
+use crate::text::paging::WHOLE;
 use crate::text::shorten::shorten;
 use index::dotnet::doc_id;
 use mcp::tool::Failure;
@@ -75,7 +76,7 @@ pub fn part(title: &str, sections: &[Section], number: usize) -> Result<String, 
             } else {
                 line
             };
-            if text.len() + heading.len() + line.len() > MAX_PART {
+            if number != WHOLE && text.len() + heading.len() + line.len() > MAX_PART {
                 parts.push(std::mem::take(&mut text));
             }
             if place == 0 || text.is_empty() {
@@ -87,6 +88,7 @@ pub fn part(title: &str, sections: &[Section], number: usize) -> Result<String, 
     }
     parts.push(text);
 
+    let number = if number == WHOLE { 1 } else { number };
     let count = parts.len();
     let Some(text) = number.checked_sub(1).and_then(|at| parts.get(at)) else {
         return Err(Failure::Invalid(format!(

@@ -5,6 +5,8 @@ mod find;
 mod package;
 mod stored;
 
+pub use stored::is_stored;
+
 use crate::call::Call;
 use crate::failure::checked;
 use crate::target::Target;
@@ -27,7 +29,7 @@ pub fn run(call: &Call, arguments: &FetchArguments) -> Result<String, Failure> {
     if let Some(section) = section {
         checked("section", section)?;
     }
-    let number = arguments.page.unwrap_or(1) as usize;
+    let number = call.part(arguments.page);
     if let Some(named) = Named::parse(pasted.trim_matches(WRAPPING)) {
         let anchor = pasted.split_once('#').map(|(_, anchor)| anchor);
         return read_package(call, named, section, anchor, number);
@@ -43,7 +45,7 @@ pub fn run(call: &Call, arguments: &FetchArguments) -> Result<String, Failure> {
     if let Some(section) = section {
         text = paging::section(whole, section)
             .ok_or_else(|| paging::no_such_section(whole, section))?;
-    } else if let Some(anchor) = anchor(&url, &document) {
+    } else if let Some(anchor) = anchor(&url, &document).filter(|_| call.is_paged) {
         match paging::section(whole, &anchor) {
             Some(section) => text = section,
             None => document.notes.push(PageNote::NoSuchAnchor(anchor)),

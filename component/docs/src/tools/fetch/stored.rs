@@ -69,6 +69,19 @@ pub fn look_up(call: &Call, url: &str, target: &Target) -> Result<Stored, Failur
     })
 }
 
+/// Whether the library has the page, after any moves. This reads none of its text.
+pub fn is_stored(call: &Call, url: &str) -> bool {
+    let mut url = url.to_owned();
+    for _ in 0..MAX_MOVES {
+        match entry(call, &url) {
+            Entry::Page(_) => return true,
+            Entry::MovedTo(next) => url = next,
+            Entry::Absent => break,
+        }
+    }
+    false
+}
+
 fn entry<'a>(call: &Call<'a>, url: &str) -> Entry<'a> {
     let mut key = urls::key(url);
     let mut kind = Kind::Pages;

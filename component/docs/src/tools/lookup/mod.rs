@@ -42,7 +42,7 @@ mod verdict;
 mod well_known;
 
 pub use by_purpose::{ApiSearch, Described};
-pub use page::page_at;
+pub use page::{has_page_at, page_at};
 pub use reference::reference;
 pub use sendable::names_private_api;
 

@@ -32,6 +32,15 @@ pub fn page_at(call: &Call, url: &Url, target: &Target) -> Option<Document> {
     Some(document)
 }
 
+/// Whether [`page_at`] would find an API. This builds no page.
+pub fn has_page_at(call: &Call, url: &Url) -> bool {
+    let Some(slug) = link::slug_in(url, &call.library) else {
+        return false;
+    };
+    let selection = Selector::new(call, &call.target).merged();
+    by_slug(&selection.all, &slug).is_some()
+}
+
 fn by_slug<'a>(sets: &ApiSets<'a>, slug: &str) -> Option<Api<'a>> {
     let matches = sets.ending_in(&segments(&link::id_of(slug)));
     matches

@@ -188,7 +188,7 @@ fn first_part(
     paging::reply(
         &document.header(notes),
         &document.markdown,
-        1,
+        call.part(None),
         &again.join(", "),
     )
 }
