@@ -38,7 +38,11 @@ API_COMPAT = """<Project>
  EnableRuleCannotChangeParameterName="true"
  GenerateSuppressionFile="true" SuppressionOutputFile="$(Out)"/></Target></Project>"""
 CALLER = """class Caller : Versions.IContract
-{ void Run(Versions.Members m) { m.Dropped(); m.Settable = 1; m.Discouraged(); } }"""
+{ void Run(Versions.Members m) { m.Dropped(); m.Settable = 1; m.Discouraged(); } }
+[Versions.Tag(Level = Versions.Level.Low, Old = 1, Inherited = 2)]
+class Heir : Versions.Middle { public override void Hook() { } }"""
+# The source that was written for the older version still compiles.
+COMPATIBLE = ("Raised.Put", "Defaults.Send", "Extensions.Blocked", "IChild")
 # ApiCompat checks that binaries still load, and these break only source.
 SOURCE_ONLY = re.compile(
     "now required|must be set|another value|passed differently|now read-only"
@@ -188,7 +192,10 @@ def check_packages(bench: Bench) -> None:
     arguments = ("Versions", "--from", "1.0.0", "--to", "2.0.0")
     with check("two versions of a package"):
         reply = bench.compare(*arguments)
-        require("Versions.Raised.Put" not in breaks_in(reply), reply)
+        for name in COMPATIBLE:
+            require(f"Versions.{name}" not in breaks_in(reply), reply)
+        for name in ("Defaults.Strict", "IGrown"):
+            require(f"Versions.{name}" in breaks_in(reply), reply)
         agree(reply, bench.api_compat(built[0], built[1]))
     with check("what a project uses comes first"):
         bench.build("Shop", CALLER, f'<Reference Include="{built[0]}"/>')
@@ -196,7 +203,8 @@ def check_packages(bench: Bench) -> None:
         first = reply.partition("## In your projects")[2].partition("\n## ")[0]
         found = set(re.findall(r" Shop: `Versions\.([^`]+)`", first))
         used = {"Members.Dropped", "Members.Settable", "Members.Discouraged"}
-        require(found == used | {"IContract.Must"}, reply)
+        used |= {"TagAttribute.Old", "MarkAttribute.Inherited", "Level.Low"}
+        require(found == used | {"IContract.Must", "Root.Hook"}, reply)
 
 
 def main() -> None:

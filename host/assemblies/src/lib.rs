@@ -39,7 +39,7 @@ use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Raised whenever the same files would give a different index file, so that older sets are rebuilt.
-pub const READER_VERSION: u32 = 3;
+pub const READER_VERSION: u32 = 4;
 
 /// The result of indexing one [`Input`].
 pub struct Indexed {

@@ -26,10 +26,19 @@ pub fn copies(id: &str) -> Copies {
     copies
 }
 
-/// Whether NuGet restored a version of the package from this very feed, which then knows its id.
-pub fn came_from(id: &str, index: &Url) -> bool {
-    let is_from_index = |folder: &PathBuf| source_of(folder).as_ref() == Some(index);
+/// Whether NuGet restored a version of the package from the feed with this service index.
+pub fn came_from(id: &str, index: &str) -> bool {
+    let is_from_index =
+        |folder: &PathBuf| source_of(folder).is_some_and(|own| own.as_str() == index);
     restored(id).values().any(is_from_index)
+}
+
+/// The id of every package in the global packages folder.
+pub fn restored_ids() -> Vec<String> {
+    let entries = sdk::nuget_cache().and_then(|cache| cache.read_dir().ok());
+    let entries = entries.into_iter().flatten().flatten();
+    let ids = entries.map(|entry| entry.file_name().to_string_lossy().to_lowercase());
+    ids.collect()
 }
 
 /// The feed that NuGet restored a folder from.

@@ -7,6 +7,7 @@
 //! cache       Has it been downloaded or indexed before?
 //! installed   Has .NET put it on this machine?
 //! privacy     May its id be sent?
+//! well_known  Does everybody know it?
 //! protocol    Which versions does the feed have, and where?
 //! client      Where may a request go, and with which credential?
 //! version     Which version does a request mean?
@@ -20,6 +21,7 @@ mod protocol;
 mod sets;
 mod source;
 mod version;
+mod well_known;
 
 use crate::library::{MappedSet, Snapshot};
 use crate::options::Config;

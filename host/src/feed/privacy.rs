@@ -9,6 +9,7 @@
 //! Serilog.Sinks.File    is sent, as is Dapper
 //! ```
 
+use super::well_known;
 use index::format::manifest::Set;
 use interface::settings::OwnNames;
 
@@ -21,6 +22,9 @@ pub struct Evidence<'a> {
     pub sets: Vec<&'a Set>,
     /// What the project declares or references.
     pub own_names: &'a OwnNames,
+    /// Packages that are restored or referenced, with no sign that a public feed or the one to ask has them.
+    /// Many have no set: those of other projects, those with no assembly, and those not yet restored.
+    pub unvouched: &'a [String],
     /// The component found that the id could be sent to Learn.
     pub has_public_words: bool,
     /// The library's manifest and all of the project could be read.
@@ -31,7 +35,7 @@ impl Evidence<'_> {
     /// Whether an id must stay on the machine.
     pub fn is_private(&self, id: &str) -> bool {
         let is_same = |name: &str| name.eq_ignore_ascii_case(id);
-        if assemblies::is_reference_pack(id) || self.public_ids().any(is_same) {
+        if assemblies::is_reference_pack(id) || self.is_public(id) {
             return false;
         }
         if !self.has_public_words || self.private_names().any(is_same) {
@@ -51,6 +55,10 @@ impl Evidence<'_> {
         may_be_own && !self.public_ids().any(has_root)
     }
 
+    fn is_public(&self, id: &str) -> bool {
+        well_known::has(id) || self.public_ids().any(|own| own.eq_ignore_ascii_case(id))
+    }
+
     fn public_ids(&self) -> impl Iterator<Item = &str> {
         let public = self.sets.iter().filter(|set| !set.private);
         public.filter_map(|set| Some(set.package.as_ref()?.id.as_str()))
@@ -58,14 +66,17 @@ impl Evidence<'_> {
 
     fn private_names(&self) -> impl Iterator<Item = &str> {
         let private = self.sets.iter().filter(|set| set.private);
-        private.map(|set| match &set.package {
+        let of_sets = private.map(|set| match &set.package {
             Some(package) => package.id.as_str(),
             None => set.name.as_str(),
-        })
+        });
+        let unvouched = self.unvouched.iter().map(String::as_str);
+        of_sets.chain(unvouched.filter(|id| !self.is_public(id)))
     }
 }
 
-fn root_of(name: &str) -> &str {
+/// The first word of an id.
+pub fn root_of(name: &str) -> &str {
     name.split(['.', '-', '_']).next().unwrap_or(name)
 }
 
@@ -91,6 +102,7 @@ mod tests {
         let evidence = Evidence {
             sets: sets.iter().collect(),
             own_names: &OwnNames::default(),
+            unvouched: &[],
             has_public_words: false,
             is_complete: true,
         };
@@ -105,31 +117,56 @@ mod tests {
     }
 
     #[test]
+    fn a_package_from_another_feed_stays_unless_everybody_knows_it() {
+        let sets = [package("Newtonsoft.Json", true)];
+        let unvouched = ["microsoft.payroll.build", "secret.core", "serilog"].map(String::from);
+        let evidence = Evidence {
+            sets: sets.iter().collect(),
+            own_names: &OwnNames::default(),
+            unvouched: &unvouched,
+            has_public_words: true,
+            is_complete: true,
+        };
+        for (id, is_private) in [
+            ("Microsoft.Payroll.Build", true),
+            ("Microsoft.Data.Other", false),
+            ("Secret.Core", true),
+            ("Secret.Other", true),
+            ("Serilog", false),
+            ("Serilog.Sinks.Other", false),
+            ("Newtonsoft.Json", false),
+        ] {
+            assert_eq!(evidence.is_private(id), is_private, "{id}");
+        }
+    }
+
+    #[test]
     fn an_id_like_the_users_own_stays() {
         let sets = [
             package("Serilog", false),
-            package("Polly.Core", false),
+            package("Parrot.Core", false),
             package("Acme.Core", true),
             package("Microsoft.Internal", true),
         ];
-        let names = ["harbor", "polly", "serilog", "serilogours", "microsoft"];
+        let names = ["harbor", "parrot", "serilog", "serilogours", "microsoft"];
         let own_names = OwnNames::new(names.map(String::from), false);
         for (id, is_complete, is_private) in [
-            ("Dapper", true, false),
-            ("Dapper", false, true),
+            ("Lantern", true, false),
+            ("Lantern", false, true),
             ("serilog", false, false),
-            ("Serilog.Sinks.File", true, false),
-            ("Polly", true, false),
+            ("Serilog.Sinks.Other", true, false),
+            ("Parrot", true, false),
             ("Serilog.Ours", true, true),
             ("Harbor.Billing", true, true),
             ("ACME.Other", true, true),
             ("Microsoft.Internal", true, true),
-            ("Microsoft.Data.Sqlite", true, false),
+            ("Microsoft.Data.Other", true, false),
             ("Microsoft.NETCore.App.Ref", false, false),
         ] {
             let evidence = Evidence {
                 sets: sets.iter().collect(),
                 own_names: &own_names,
+                unvouched: &[],
                 has_public_words: true,
                 is_complete,
             };

@@ -3,7 +3,7 @@
 use super::cache::Cache;
 use super::client::Client;
 use super::installed::{self, Copies};
-use super::privacy::Evidence;
+use super::privacy::{Evidence, root_of};
 use super::protocol::Remote;
 use super::sets;
 use super::version::{Version, Wanted};
@@ -163,9 +163,7 @@ impl Sources {
         snapshot: &Snapshot,
     ) -> Result<Found, Refusal> {
         let remote = self.remote.as_ref().ok_or(Refusal::Off)?;
-        if self.is_private(id, has_public_words, snapshot)
-            && !installed::came_from(id, &remote.index)
-        {
+        if !self.is_vouched(id) && self.is_private(id, has_public_words, snapshot) {
             return Err(Refusal::Private);
         }
         let release = remote.find(id, wanted)?;
@@ -186,6 +184,28 @@ impl Sources {
         })
     }
 
+    /// Whether NuGet restored the package from nuget.org, or from the feed to ask, which then knows its id.
+    fn is_vouched(&self, id: &str) -> bool {
+        let own_index = self.remote.as_ref().map(|remote| remote.index.as_str());
+        let mut indexes = own_index.into_iter().chain([NUGET_ORG]);
+        indexes.any(|index| installed::came_from(id, index))
+    }
+
+    /// The restored or referenced packages that start as `id` does, and that nothing vouches for.
+    fn unvouched_like(&self, id: &str, settings: &Settings) -> Vec<String> {
+        let mut ids = installed::restored_ids();
+        if let Some(project) = &settings.docs.project {
+            let direct = project.members.iter().map(|member| &member.packages);
+            for packages in direct.chain([&project.packages]) {
+                ids.extend(packages.keys().cloned());
+            }
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        ids.retain(|other| root_of(other) == root_of(id) && !self.is_vouched(other));
+        ids
+    }
+
     fn is_private(&self, id: &str, has_public_words: bool, snapshot: &Snapshot) -> bool {
         let Ok(settings) = serde_json::from_str::<Settings>(&snapshot.settings) else {
             return true;
@@ -195,9 +215,11 @@ impl Sources {
         let listed = self.store.sets();
         let served = snapshot.sets.iter().map(|mapped| &mapped.stored);
         let stored = served.chain(listed.iter().flatten());
+        let unvouched = self.unvouched_like(id, &settings);
         let evidence = Evidence {
             sets: stored.map(|stored| &stored.set).collect(),
             own_names,
+            unvouched: &unvouched,
             has_public_words,
             is_complete: listed.is_ok() && !own_names.is_partial,
         };

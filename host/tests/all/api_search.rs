@@ -78,3 +78,72 @@ fn a_well_known_name_gets_its_package_but_no_denial_without_proof() {
     }
     check(&look_up("Widget.AddDbContext"), &["!EntityFrameworkCore"]);
 }
+
+/// A library with the fixture as the reference pack of one version, which no SDK has.
+fn with_pack(major: u16) -> Machine {
+    let machine = Machine::new();
+    let pack = format!("packs/Microsoft.NETCore.App.Ref/{major}.0.0");
+    for name in ["Contoso.Widgets.dll", "Contoso.Widgets.xml"] {
+        let bytes = std::fs::read(fixture(&format!("api/v1/{name}"))).unwrap();
+        machine.write(&format!("{pack}/ref/net{major}.0/{name}"), bytes);
+    }
+    machine.run(&["index", "add", &pack]);
+    machine.write(
+        "work/Old.csproj",
+        r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net7.0</TargetFramework></PropertyGroup></Project>"#,
+    );
+    machine
+}
+
+#[test]
+fn apis_of_another_version_are_marked_or_left_out() {
+    let machine = with_pack(10);
+    let mut session = machine.stdio(&[]);
+    let mut arguments = json!({ "query": "add sizes to a running total", "version": "7" });
+    check(
+        &session.text(SEARCH, arguments.clone()),
+        &["!Widget.Measure"],
+    );
+    arguments["scope"] = json!("API");
+    check(
+        &session.text(SEARCH, arguments),
+        &[
+            "Widget.Measure",
+            "of .NET 10, so .NET 7 may lack it",
+            "!Version: .NET 7",
+        ],
+    );
+}
+
+#[test]
+fn a_project_without_its_pack_uses_the_librarys_or_is_told() {
+    let query = "add sizes to a running total";
+    let search = ["search", query, "--scope", "API", "--project", "work"];
+    check(
+        &with_pack(7).run(&search),
+        &["Widget.Measure", "!was not searched"],
+    );
+    let arguments = json!({ "query": query, "scope": "API" });
+    let machine = with_pack(10);
+    let mut session = machine.stdio(&["--project", "work"]);
+    eventually(|| {
+        session
+            .text(SEARCH, arguments.clone())
+            .contains("for .NET 7 was not searched")
+    });
+}
+
+#[test]
+fn the_package_to_add_fits_the_version() {
+    let machine = with_library();
+    let mut session = machine.stdio(&[]);
+    for (name, expected) in [
+        ("AddOpenApi", ["for .NET 9 and later", "!Pass `package`"]),
+        ("AddJwtBearer", ["JwtBearer@8 ", "!and later"]),
+        ("UseAzureSql", ["SqlServer@9 ", "!and later"]),
+        ("JsonConvert", ["Newtonsoft.Json to read", "!and later"]),
+    ] {
+        let arguments = json!({ "name": name, "version": "8" });
+        check(&session.text("lookup_dotnet_api", arguments), &expected);
+    }
+}

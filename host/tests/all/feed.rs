@@ -203,3 +203,55 @@ fn a_version_with_no_sdk_is_answered_from_its_reference_pack() {
     check(&page, &["Fold()", "7.0.11"]);
     assert_eq!(downloads(&feed), 1);
 }
+
+#[test]
+fn an_id_that_was_restored_from_another_feed_is_not_sent_unless_it_is_well_known() {
+    let feed = Site::new(answer);
+    let machine = machine_with(&feed);
+    let origin = r#"{"source":"https://packages.example/v3/index.json"}"#;
+    for id in ["secret.core", "microsoft.payroll.build", "dapper"] {
+        machine.write(&format!("nuget/{id}/1.0.0/.nupkg.metadata"), origin);
+    }
+    for address in [
+        "nuget:Secret.Core@2",
+        "nuget:Secret.Data",
+        "nuget:Microsoft.Payroll.Build@2",
+    ] {
+        check(&machine.exits(1, &["fetch", address]), &["may be private"]);
+    }
+    assert_eq!(feed.count(), 0);
+    check(
+        &machine.exits(1, &["fetch", "nuget:Dapper@2"]),
+        &["no such package"],
+    );
+}
+
+#[test]
+fn the_url_of_a_borrowed_api_can_be_fetched() {
+    let feed = Site::new(answer);
+    let machine = machine_with(&feed);
+    let url = "docs://packages/serilog.widgets/2.0.0/api/contoso.widgets.widget.fold";
+    check(&machine.run(&["api", ADDED, "--package", ID]), &[url]);
+    check(&machine.run(&["fetch", url]), &["Fold()", url]);
+}
+
+#[test]
+fn a_search_of_apis_gets_the_reference_pack_of_its_version() {
+    let feed = Site::new(answer);
+    let search = [
+        "search",
+        "fold a widget",
+        "--scope",
+        "API",
+        "--version",
+        "7",
+    ];
+    check(
+        &machine_with(&feed).run(&search),
+        &[
+            "Widget.Fold",
+            "7.0.11",
+            "Microsoft.AspNetCore.App.Ref for .NET 7 was not searched",
+        ],
+    );
+}

@@ -92,6 +92,19 @@ fn a_search_has_the_readme_of_the_version_that_the_project_uses() {
     );
 }
 
+#[test]
+fn a_package_that_is_not_restored_says_so() {
+    let machine = Machine::new();
+    write_project(&machine, "Old", "1.0.0");
+    check(
+        &machine.exits(
+            1,
+            &["fetch", "nuget:Contoso.Widgets", "--project", "work/Old"],
+        ),
+        &["contacts no feed", "run `dotnet restore`", "!being indexed"],
+    );
+}
+
 fn git(machine: &Machine, arguments: &str) -> String {
     let output = Command::new("git")
         .current_dir(machine.path("remote"))
@@ -139,6 +152,21 @@ fn a_manual_is_indexed_at_the_packages_commit() {
         &machine.run(&["index", "sync", "packages", "--project", "work"]),
         &["contoso.widgets: up to date"],
     );
+
+    restore(&machine, "2.0.0", "", "");
+    write_project(&machine, "New", "2.0.0");
+    for command in [
+        ["fetch", "docs://contoso.widgets/care"],
+        ["search", "polish it weekly"],
+    ] {
+        for (project, expected) in [
+            ("work/New", "the project uses 2.0.0"),
+            ("work/Old", "!the project uses"),
+        ] {
+            let arguments = [command[0], command[1], "--project", project, "--offline"];
+            check(&machine.run(&arguments), &["Polish it weekly", expected]);
+        }
+    }
 }
 
 #[test]

@@ -9,15 +9,19 @@
 
 use super::type_header::is_visible;
 use crate::csharp::Context;
-use crate::metadata::attribute::nullability;
+use crate::metadata::attribute::{self, Assigned, nullability};
 use crate::metadata::ecma::{NULL_ROW, calling_convention, method_flags, type_flags};
 use crate::metadata::{Metadata, Row, TypeName, signature};
-use dotscope::metadata::tables::{ExportedTypeRaw, MemberRefRaw, TableId, TypeDefRaw, TypeRefRaw};
+use dotscope::metadata::tables::{
+    CustomAttributeRaw, ExportedTypeRaw, MemberRefRaw, TableId, TypeDefRaw, TypeRefRaw,
+};
 use index::format::api::{Entry, lists};
 use std::collections::BTreeSet;
 
 /// The first byte of a field's signature (ECMA-335 II.23.2.4).
 const FIELD_SIGNATURE: u8 = 0x06;
+/// A damaged file could make a type its own base.
+const MAX_BASES: usize = 64;
 const CONVERSIONS: [&str; 3] = ["op_Implicit", "op_Explicit", "op_CheckedExplicit"];
 
 /// The lists that only a project's own build needs.
@@ -36,6 +40,7 @@ pub fn of_project<'a>(metadata: &'a Metadata<'a>) -> Vec<Entry> {
             used.extend(member_ids(&context, &owner, name, blob));
         }
     }
+    used.extend(set_by_attributes(&context));
 
     let mut derived = BTreeSet::new();
     for definition in metadata.all::<TypeDefRaw>() {
@@ -52,6 +57,44 @@ pub fn of_project<'a>(metadata: &'a Metadata<'a>) -> Vec<Entry> {
         lists::entry(assembly, lists::USED, used),
         lists::entry(assembly, lists::DERIVED, derived),
     ]
+}
+
+/// The fields and properties that attributes set, as in `[Tag(Old = 1)]`, which have no row of their own.
+/// Each is written as a member of the attribute's type, though a base of that may declare it.
+fn set_by_attributes(context: &Context) -> Vec<String> {
+    let metadata = context.metadata;
+    let types: Vec<TypeDefRaw> = metadata.all().collect();
+    let mut ids = Vec::new();
+    for applied in metadata.all::<CustomAttributeRaw>() {
+        for assigned in attribute::assigned(metadata.blob(applied.value)) {
+            let Some(row) = foreign_type(metadata, Row::at(&applied.constructor), &types) else {
+                continue;
+            };
+            let owner = definition_at(context, row);
+            ids.push(match assigned {
+                Assigned::Field(name) => format!("F:{owner}.{name}"),
+                Assigned::Property(name) => format!("P:{owner}.{name}"),
+            });
+        }
+    }
+    ids
+}
+
+/// The type of a constructor. If this assembly declares that, its nearest base in another.
+fn foreign_type(metadata: &Metadata, constructor: Row, types: &[TypeDefRaw]) -> Option<Row> {
+    if constructor.table == TableId::MemberRef {
+        let member = metadata.get::<MemberRefRaw>(constructor.number)?;
+        return Some(Row::at(&member.class));
+    }
+    let after = types.partition_point(|of| of.method_list <= constructor.number);
+    let mut row = Row::at(&types[..after].last()?.extends);
+    for _ in 0..MAX_BASES {
+        if row.table != TableId::TypeDef {
+            return Some(row);
+        }
+        row = Row::at(&metadata.get::<TypeDefRaw>(row.number)?.extends);
+    }
+    None
 }
 
 /// The lists of any assembly, without those that are empty.
@@ -160,6 +203,10 @@ mod tests {
             (0, "T:System.ObsoleteAttribute"),
             (0, "M:System.ParamArrayAttribute.#ctor"),
             (0, "M:System.ObsoleteAttribute.#ctor(System.String)"),
+            (
+                0,
+                "P:System.Runtime.CompilerServices.RuntimeCompatibilityAttribute.WrapNonExceptionThrows",
+            ),
             (1, "T:System.Attribute"),
         ] {
             let members = &entries[list].members;

@@ -2,13 +2,15 @@
 //!
 //! Arguments lie one after another, and end with a count of named arguments that takes two bytes.
 
-use super::ecma::attribute_value::NULL_STRING;
+use super::ecma::attribute_value::{BOXED, ENUM, FIELD, NULL_STRING, PROPERTY, TYPE};
 use super::ecma::element_type;
 use super::signature;
 use dotscope::metadata::signatures::TypeSignature as Type;
 
 /// A damaged count must not cause a large allocation.
 const MAX_TUPLE_NAMES: u32 = 256;
+/// How many bytes a named argument's type and name may take, which keeps the search for them linear.
+const MAX_NAMED_HEAD: usize = 2048;
 
 /// The values in `NullableAttribute` and `NullableContextAttribute`.
 pub mod nullability {
@@ -35,6 +37,44 @@ pub fn tuple_names(arguments: &[u8]) -> Vec<Option<String>> {
 /// The first argument of an attribute that takes a string.
 pub fn first_string(mut arguments: &[u8]) -> Option<String> {
     take_string(&mut arguments)
+}
+
+/// What a named argument sets.
+#[derive(Debug, PartialEq)]
+pub enum Assigned {
+    Field(String),
+    Property(String),
+}
+
+/// What the named arguments of any attribute set.
+///
+/// The values cannot be stepped over, since only its own assembly knows the size of an enum. So a name is
+/// tried at every byte. None is missed, and a value that happens to look like one names no real member.
+pub fn assigned(arguments: &[u8]) -> Vec<Assigned> {
+    let at = |start: usize| {
+        let end = arguments.len().min(start + MAX_NAMED_HEAD);
+        assigned_at_start(&arguments[start..end])
+    };
+    (0..arguments.len()).filter_map(at).collect()
+}
+
+fn assigned_at_start(mut rest: &[u8]) -> Option<Assigned> {
+    let member: fn(String) -> Assigned = match *rest.split_off_first()? {
+        FIELD => Assigned::Field,
+        PROPERTY => Assigned::Property,
+        _ => return None,
+    };
+    rest = rest.strip_prefix(&[element_type::SZARRAY]).unwrap_or(rest);
+    match *rest.split_off_first()? {
+        element_type::BOOLEAN..=element_type::STRING | TYPE | BOXED => {}
+        ENUM => {
+            take_string(&mut rest)?;
+        }
+        _ => return None,
+    }
+    let name = take_string(&mut rest)?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_name.then(|| member(name))
 }
 
 /// The arguments of an attribute that takes only strings and at most one flag.
@@ -112,6 +152,17 @@ mod tests {
         let names = tuple_names(b"\x03\0\0\0\x01x\xff\x01z\0\0");
         assert_eq!(names, [Some("x".to_owned()), None, Some("z".to_owned())]);
         assert!(tuple_names(b"\x03\0").is_empty());
+    }
+
+    #[test]
+    fn a_named_argument_is_found_after_an_enum_of_any_size() {
+        let arguments = b"\x07\x02\0\x54\x55\x03N.E\x04Tone\x01\x53\x1d\x08\x05Sizes\0\0\0\0";
+        let expected = [
+            Assigned::Property("Tone".into()),
+            Assigned::Field("Sizes".into()),
+        ];
+        assert_eq!(assigned(arguments), expected);
+        assert!(assigned(b"\x04STOP\0\0").is_empty());
     }
 
     #[test]

@@ -80,6 +80,16 @@ pub mod calling_convention {
 
 /// The layout of a custom attribute's value (23.3).
 pub mod attribute_value {
+    /// Starts a named argument that sets a field.
+    pub const FIELD: u8 = 0x53;
+    /// Starts a named argument that sets a property.
+    pub const PROPERTY: u8 = 0x54;
+    /// The argument is a `System.Type`.
+    pub const TYPE: u8 = 0x50;
+    /// The argument is an `object`.
+    pub const BOXED: u8 = 0x51;
+    /// The argument is of an enum, whose name follows.
+    pub const ENUM: u8 = 0x55;
     pub const PROLOG_LENGTH: usize = 2;
     pub const NULL_STRING: u8 = 0xff;
 }

@@ -39,6 +39,13 @@ pub struct Change {
     pub affects_derived: bool,
 }
 
+impl Change {
+    /// The compiler copies a constant's value, and leaves no reference to it.
+    pub fn is_of_constant(&self) -> bool {
+        self.head.kind == ApiKind::EnumValue || self.signature.contains(" const ")
+    }
+}
+
 pub fn between(old: &Surface, new: &Surface) -> Result<Vec<Change>> {
     let is_value = |item: &&Item| matches!(item.listed.kind, ApiKind::Struct | ApiKind::Enum);
     let values = old.items.iter().chain(&new.items).filter(is_value);
@@ -81,7 +88,7 @@ impl Differ<'_> {
         let added: Vec<&Overload> = new.overloads.iter().filter(is_new).collect();
         for before in &old.overloads {
             match with_id(new, &before.doc_id) {
-                Some(after) => self.kept(&old.head, before, after)?,
+                Some(after) => self.kept(&old.head, before, after, &new.overloads)?,
                 None => self.gone(&old.head, before, &added)?,
             }
         }
@@ -114,17 +121,34 @@ impl Differ<'_> {
         owner.is_some_and(|owner| owner.listed.kind == ApiKind::Interface)
     }
 
-    fn kept(&mut self, head: &Head, old: &Overload, new: &Overload) -> Result<()> {
+    /// `siblings` are the overloads that `new` is among.
+    fn kept(
+        &mut self,
+        head: &Head,
+        old: &Overload,
+        new: &Overload,
+        siblings: &[Overload],
+    ) -> Result<()> {
         let mut reasons = Vec::new();
+        let before = as_compiled(head, old);
+        let after = as_compiled(head, new);
         // An XML file with no assembly gives no signatures.
-        if old.signature != new.signature && !old.signature.is_empty() && !new.signature.is_empty()
-        {
+        if before != after && !old.signature.is_empty() && !new.signature.is_empty() {
             let setting = Setting {
                 kind: head.kind,
                 was_derivable: self.old.is_derivable(type_of(head))?,
                 is_value_type: &|name| self.value_types.contains(name),
             };
-            reasons = shape::breaks(&old.signature, &new.signature, &setting);
+            reasons = shape::breaks(&before, &after, &setting);
+            // A library adds an optional parameter by moving the defaults to a longer overload.
+            for other in siblings {
+                if reasons.contains(&shape::NOW_REQUIRED)
+                    && shape::takes_calls_of(&as_compiled(head, other), &before, &setting)
+                    && self.arguments_convert(old, other)?
+                {
+                    reasons.retain(|reason| *reason != shape::NOW_REQUIRED);
+                }
+            }
         }
         if !reasons.is_empty() {
             let detail = format!("is now `{}`: {}", new.signature, reasons.join("; "));
@@ -146,6 +170,22 @@ impl Differ<'_> {
         Ok(())
     }
 
+    /// Whether each parameter of `other` has the type of its like in `old`, or a base of that.
+    fn arguments_convert(&self, old: &Overload, other: &Overload) -> Result<bool> {
+        let given = shape::parameter_types(&old.doc_id);
+        for (from, to) in given.into_iter().zip(shape::parameter_types(&other.doc_id)) {
+            if from == to {
+                continue;
+            }
+            let ancestry = self.new.ancestry(&definition(from))?;
+            let wanted = definition(to);
+            if !ancestry.iter().skip(1).any(|base| base.id == wanted) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn gone(&mut self, head: &Head, old: &Overload, added: &[&Overload]) -> Result<()> {
         if self.new.forwarded.contains(&old.doc_id) {
             self.push(Effect::Moved, head, old, String::new());
@@ -158,13 +198,14 @@ impl Differ<'_> {
         let mut details = Vec::new();
         if !head.is_type() && head.kind != ApiKind::Constructor {
             let ancestry = self.new.ancestry(type_of(head))?;
-            if let Some(inherited) = inherited(self.new, &ancestry, head, old)? {
+            let wanted = within(&old.doc_id, type_of(head));
+            if let Some(inherited) = declared(self.new, &ancestry[1..], head, wanted)? {
                 // A generic base writes the same types differently.
                 let is_comparable = ancestry
                     .iter()
                     .all(|one| !one.lends_members || one.arguments.is_empty());
                 return if is_comparable {
-                    self.kept(head, old, &inherited)
+                    self.kept(head, old, &inherited, &[])
                 } else {
                     Ok(())
                 };
@@ -186,9 +227,7 @@ impl Differ<'_> {
         if shape.has("override") {
             return Ok(());
         }
-        let has_no_body = self.is_in_interface(head)
-            && !shape.has("static")
-            && !self.new.implemented.contains(&new.doc_id);
+        let has_no_body = self.is_in_interface(head) && self.lacks_body(new);
         let is_abstract = !head.is_type() && (shape.has("abstract") || has_no_body);
         if is_abstract && self.old.is_derivable(type_of(head))? {
             let detail = "is new, and a derived type must implement it";
@@ -204,30 +243,95 @@ impl Differ<'_> {
     fn bases(&mut self, head: &Head, declaration: &Overload) -> Result<()> {
         let before = self.old.ancestry(&head.id)?;
         let after = self.new.ancestry(&head.id)?;
-        let lacking = |these: &[Ancestor], others: &[Ancestor]| {
-            let mut names = Vec::new();
-            for one in these {
-                let is_same =
-                    |other: &Ancestor| other.id == one.id && other.arguments == one.arguments;
-                if !others.iter().any(is_same) && one.id != "System.Object" {
-                    names.push(doc_id::display(&one.id, 1));
-                }
-            }
-            names.join(", ")
-        };
         let lost = lacking(&before, &after);
         if !lost.is_empty() {
-            let mut details = vec![format!("no longer derives from {lost}")];
+            let mut details = vec![format!("no longer derives from {}", names(&lost))];
             details.extend(doubt(&after));
             self.push(Effect::Changed, head, declaration, details.join("; "));
         }
-        let gained = lacking(&after, &before);
-        if head.kind == ApiKind::Interface && !gained.is_empty() {
+        let mut demanding = Vec::new();
+        for gained in lacking(&after, &before) {
+            if head.kind == ApiKind::Interface && self.asks_for_more(gained, &before)? {
+                demanding.push(gained);
+            }
+        }
+        if !demanding.is_empty() {
+            let gained = names(&demanding);
             let detail = format!("now derives from {gained}, which a derived type must implement");
             self.push(Effect::Changed, head, declaration, detail);
         }
         Ok(())
     }
+
+    /// Whether an interface's new base may have a member to implement that its ancestry lacked `before`.
+    fn asks_for_more(&self, base: &Ancestor, before: &[Ancestor]) -> Result<bool> {
+        let Some(entry) = self.new.entry_anywhere(&base.id, None)? else {
+            return Ok(true);
+        };
+        for member in entry.members.iter().filter(|one| !one.kind.is_type()) {
+            let Some(own) = self.new.entry_anywhere(&base.id, Some(&member.name))? else {
+                return Ok(true);
+            };
+            for overload in &own.overloads {
+                let wanted =
+                    doc_id::substitute(within(&overload.doc_id, &base.id), &base.arguments);
+                if self.lacks_body(overload)
+                    && declared(self.old, before, &own.head, &wanted)?.is_none()
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a member of an interface is left to the types that implement that.
+    fn lacks_body(&self, member: &Overload) -> bool {
+        let shape = Shape::of(&member.signature);
+        let is_implemented = shape.has("static") || self.new.implemented.contains(&member.doc_id);
+        shape.has("abstract") || !is_implemented
+    }
+}
+
+/// A declaration, in one form whether or not it is in an `extension` block.
+fn as_compiled(head: &Head, overload: &Overload) -> String {
+    match &overload.extension_block {
+        Some(block) if head.kind == ApiKind::Method => {
+            shape::outside_block(&overload.signature, block)
+        }
+        _ => overload.signature.clone(),
+    }
+}
+
+/// The ID of the type that a parameter has: `` N.Map`2 `` for `N.Map{K,V}`.
+fn definition(parameter: &str) -> String {
+    let generic = parameter
+        .strip_suffix('}')
+        .and_then(|rest| rest.split_once('{'));
+    match generic {
+        Some((name, list)) => format!(
+            "{name}`{}",
+            shape::parameter_types(&format!("({list})")).len()
+        ),
+        None => parameter.to_owned(),
+    }
+}
+
+/// Those of `these` that are not among `others`.
+fn lacking<'a>(these: &'a [Ancestor], others: &[Ancestor]) -> Vec<&'a Ancestor> {
+    let is_lacking = |one: &&Ancestor| {
+        let is_same = |other: &Ancestor| other.id == one.id && other.arguments == one.arguments;
+        !others.iter().any(is_same) && one.id != "System.Object"
+    };
+    these.iter().filter(is_lacking).collect()
+}
+
+fn names(types: &[&Ancestor]) -> String {
+    let names: Vec<_> = types
+        .iter()
+        .map(|one| doc_id::display(&one.id, 1))
+        .collect();
+    names.join(", ")
 }
 
 fn with_id<'a>(entry: &'a Entry, doc_id: &str) -> Option<&'a Overload> {
@@ -253,23 +357,28 @@ fn severity(attribute: &Attribute) -> u8 {
     }
 }
 
-/// The declaration in a base type that takes the place of a member.
-fn inherited(
+/// What follows the type in a member's documentation ID.
+fn within<'a>(member: &'a str, type_id: &str) -> &'a str {
+    let id = doc_id::unprefixed(member);
+    id.strip_prefix(type_id).unwrap_or(id)
+}
+
+/// The declaration of a member in one of some types. `wanted` is its ID [`within`] a type.
+fn declared(
     surface: &Surface,
-    ancestry: &[Ancestor],
+    types: &[Ancestor],
     head: &Head,
-    old: &Overload,
+    wanted: &str,
 ) -> Result<Option<Overload>> {
     let name = head.id.rsplit('.').next();
-    let wanted = doc_id::unprefixed(&old.doc_id).strip_prefix(type_of(head));
-    for ancestor in ancestry.iter().skip(1).filter(|one| one.lends_members) {
+    for ancestor in types.iter().filter(|one| one.lends_members) {
         let Some(entry) = surface.entry_anywhere(&ancestor.id, name)? else {
             continue;
         };
         for overload in entry.overloads {
-            let own = doc_id::unprefixed(&overload.doc_id).strip_prefix(&ancestor.id);
-            let own = doc_id::substitute(own.unwrap_or_default(), &ancestor.arguments);
-            if entry.head.kind == head.kind && wanted == Some(own.as_str()) {
+            let own =
+                doc_id::substitute(within(&overload.doc_id, &ancestor.id), &ancestor.arguments);
+            if entry.head.kind == head.kind && own == wanted {
                 return Ok(Some(overload));
             }
         }
@@ -318,6 +427,13 @@ mod tests {
             .map(|entry| Packed::new(entry, &mut compressor))
             .collect();
         ApiSet::open(Box::new(api::write(&packed))).unwrap()
+    }
+
+    #[test]
+    fn a_parameters_type_is_named_by_its_arity() {
+        for (parameter, id) in [("N.Map{K,N.Pair{A,B}}", "N.Map`2"), ("N.A[]", "N.A[]")] {
+            assert_eq!(definition(parameter), id);
+        }
     }
 
     #[test]

@@ -62,7 +62,7 @@ pub fn run(call: &Call, arguments: &CompareArguments) -> Result<String, Failure>
         changes.retain(|change| reply::is_named(change, &plain));
         summary.push(format!("Only names with `{name:.100}` are shown."));
     }
-    let usage = Usage::read(call).map_err(unreadable)?;
+    let usage = Usage::read(call, &files(&pair.old)).map_err(unreadable)?;
     let (touching, lists) = lists(&changes, &usage);
     summary.push(counts(&changes));
     summary.extend(coverage(&pair));
@@ -73,6 +73,12 @@ pub fn run(call: &Call, arguments: &CompareArguments) -> Result<String, Failure>
         summary.push("No project is known, so nothing is marked as used.".into());
     } else if touching.lines.is_empty() {
         summary.push("Your projects' builds refer to nothing that is listed as removed, changed or obsolete.".into());
+    }
+    let may_be_missed = |change: &Change| {
+        change.is_of_constant() && change.effect != Effect::Added && usage.of(change).is_none()
+    };
+    if usage.has_builds() && changes.iter().any(may_be_missed) {
+        summary.push("A constant or an enum's value can be used with no trace in a build, so search your source for those that are listed.".into());
     }
 
     let summary = Section {
@@ -96,6 +102,10 @@ fn sets<'a>(releases: &'a [Release]) -> Vec<(&'a Set, &'a ApiSet)> {
     releases.iter().flat_map(|release| release.sets()).collect()
 }
 
+fn files<'a>(releases: &'a [Release]) -> Vec<&'a ApiSet> {
+    sets(releases).into_iter().map(|(_, file)| file).collect()
+}
+
 fn changes(call: &Call, pair: &Pair) -> file::Result<Vec<Change>> {
     // A package's base types may be in .NET or in its dependencies. Those of .NET are its own.
     let mut others = Vec::new();
@@ -108,10 +118,8 @@ fn changes(call: &Call, pair: &Pair) -> file::Result<Vec<Change>> {
             }
         }
     }
-    let old: Vec<&ApiSet> = sets(&pair.old).into_iter().map(|(_, file)| file).collect();
-    let new: Vec<&ApiSet> = sets(&pair.new).into_iter().map(|(_, file)| file).collect();
-    let old = Surface::read(&old, &others)?;
-    let new = Surface::read(&new, &others)?;
+    let old = Surface::read(&files(&pair.old), &others)?;
+    let new = Surface::read(&files(&pair.new), &others)?;
     let mut changes = diff::between(&old, &new)?;
     if sets(&pair.new).iter().any(|(set, _)| set.is_partial) {
         for change in changes

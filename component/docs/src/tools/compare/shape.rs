@@ -7,6 +7,7 @@
 //!
 //! The two have one documentation ID, so their parameters have the same types.
 
+use index::dotnet::doc_id;
 use index::format::api::ApiKind;
 
 const MODIFIERS: [&str; 14] = [
@@ -25,6 +26,10 @@ const MODIFIERS: [&str; 14] = [
     "ref",
     "volatile",
 ];
+
+const OTHER_PARAMETERS: &str = "other parameters";
+/// The reason that another overload can take away.
+pub const NOW_REQUIRED: &str = "an argument is now required";
 
 /// What the declarations alone do not say.
 pub struct Setting<'a> {
@@ -170,23 +175,59 @@ pub fn breaks(old: &str, new: &str, setting: &Setting) -> Vec<&'static str> {
     ) {
         let before = old.parameters();
         let after = new.parameters();
-        note(before.len() != after.len(), "other parameters");
+        note(before.len() != after.len(), OTHER_PARAMETERS);
         for (before, after) in before.into_iter().zip(after) {
             let before = Parameter::of(before);
             let after = Parameter::of(after);
             note(before.name != after.name, "a parameter is renamed");
-            note(
-                before.is_optional && !after.is_optional,
-                "an argument is now required",
-            );
+            note(before.is_optional && !after.is_optional, NOW_REQUIRED);
             note(!after.accepts(&before), "a parameter is passed differently");
             // A delegate's ID has no parameters.
             let type_of = |one: &Parameter| without_annotations(one.of, setting.is_value_type);
             let is_other = kind == ApiKind::Delegate && type_of(&before) != type_of(&after);
-            note(is_other, "other parameters");
+            note(is_other, OTHER_PARAMETERS);
         }
     }
     reasons
+}
+
+/// A method of an `extension` block, as the static method that callers are compiled to.
+pub fn outside_block(signature: &str, block: &str) -> String {
+    let method = Shape::of(signature);
+    let block = Shape::of(block);
+    let mut words = Vec::new();
+    for word in method.modifiers.iter().chain(&method.rest) {
+        words.push((*word).to_owned());
+    }
+    // The name and the parameters follow the result's type.
+    if !method.has("static")
+        && let Some(declarator) = words.get_mut(method.modifiers.len() + 1)
+    {
+        let receiver = block.parameters().concat();
+        *declarator = declarator.replacen('(', &format!("(this {receiver}, "), 1);
+        words.insert(0, "static".into());
+    }
+    for constraint in block.rest.iter().skip(1) {
+        words.push((*constraint).to_owned());
+    }
+    words.join(" ")
+}
+
+/// Whether every call of `old` can be a call of the overload `other`, given that its arguments convert.
+pub fn takes_calls_of(other: &str, old: &str, setting: &Setting) -> bool {
+    let kept = Shape::of(old).parameters().len();
+    let parameters = Shape::of(other).parameters();
+    let Some(further) = parameters.get(kept..) else {
+        return false;
+    };
+    let reasons = breaks(old, other, setting);
+    further.iter().all(|one| Parameter::of(one).is_optional)
+        && reasons.iter().all(|reason| *reason == OTHER_PARAMETERS)
+}
+
+/// The type of each parameter in a documentation ID.
+pub fn parameter_types(id: &str) -> Vec<&str> {
+    split_outside(doc_id::parameters(id), ',')
 }
 
 struct Parameter<'a> {
@@ -269,6 +310,46 @@ fn split_outside(text: &str, separator: char) -> Vec<&str> {
 mod tests {
     use super::*;
     use ApiKind::{Class, EnumValue, Method, Property};
+
+    const METHOD: Setting = Setting {
+        kind: Method,
+        was_derivable: true,
+        is_value_type: &|_| false,
+    };
+
+    #[test]
+    fn a_method_may_move_into_an_extension_block_and_out_of_it() {
+        let classic = "public static void A<T>(this T item, int count) where T : class";
+        let moved = outside_block(
+            "public void A(int count)",
+            "extension<T>(T item) where T : class",
+        );
+        assert!(breaks(classic, &moved, &METHOD).is_empty(), "{moved}");
+        assert!(breaks(&moved, classic, &METHOD).is_empty(), "{moved}");
+        let renamed = outside_block("public void A(int size)", "extension<T>(T item)");
+        assert_eq!(
+            breaks(classic, &renamed, &METHOD),
+            ["a parameter is renamed"]
+        );
+    }
+
+    #[test]
+    fn an_overload_takes_the_calls_only_with_all_their_defaults() {
+        for (other, expected) in [
+            ("void A(int a = 0, int b = 0)", true),
+            ("void A(int a = 0, int b)", false),
+            ("void A(int a, int b = 0)", false),
+            ("void A(int c = 0, int b = 0)", false),
+            ("long A(int a = 0, int b = 0)", false),
+            ("void A()", false),
+        ] {
+            assert_eq!(
+                takes_calls_of(other, "void A(int a = 0)", &METHOD),
+                expected,
+                "{other}"
+            );
+        }
+    }
 
     #[test]
     fn only_what_can_break_a_caller_is_a_reason() {

@@ -1,13 +1,15 @@
 //! Which of the user's projects a change touches, by what their last builds refer to.
 
 use super::diff::{Change, Effect, type_of};
+use super::surface::Surface;
 use crate::call::Call;
 use crate::workspace::listed;
-use index::format::api::{ApiKind, lists};
+use index::dotnet::doc_id;
+use index::format::api::{ApiSet, lists};
 use index::format::file::Result;
 use index::format::manifest::{Origin, Set};
 use interface::settings::{Gap, Member};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The references of each project's build.
 #[derive(Default)]
@@ -23,6 +25,47 @@ struct Build<'a> {
     derived: BTreeSet<String>,
 }
 
+/// The types that each type inherits members from. A solution's projects share most of them.
+type KnownBases = BTreeMap<String, Vec<String>>;
+
+impl Build<'_> {
+    /// A build names only its direct bases, and writes what an attribute sets as a member of the attribute's
+    /// own type. This adds what they inherit.
+    fn add_inherited(&mut self, types: &Surface, known: &mut KnownBases) -> Result<()> {
+        // A base that is not also in `used` is the project's own, and its bases are listed already.
+        let foreign: Vec<String> = self.derived.intersection(&self.used).cloned().collect();
+        for id in foreign {
+            for base in bases(doc_id::unprefixed(&id), types, known)? {
+                self.derived.insert(format!("T:{base}"));
+            }
+        }
+        let mut inherited = Vec::new();
+        for id in &self.used {
+            if let Some((prefix @ ("P" | "F"), member)) = id.split_once(':')
+                && let Some((owner, name)) = member.rsplit_once('.')
+                && doc_id::display(owner, 1).ends_with("Attribute")
+            {
+                for base in bases(owner, types, known)? {
+                    inherited.push(format!("{prefix}:{base}.{name}"));
+                }
+            }
+        }
+        self.used.extend(inherited);
+        Ok(())
+    }
+}
+
+fn bases(id: &str, types: &Surface, known: &mut KnownBases) -> Result<Vec<String>> {
+    if let Some(bases) = known.get(id) {
+        return Ok(bases.clone());
+    }
+    let ancestry = types.ancestry(id)?.into_iter().skip(1);
+    let lending = ancestry.filter(|base| base.lends_members);
+    let bases: Vec<String> = lending.map(|base| base.id).collect();
+    known.insert(id.to_owned(), bases.clone());
+    Ok(bases)
+}
+
 /// The sets that a project compiles against, each with its number in the library.
 pub fn sets_of<'a>(call: &Call<'a>, member: &Member) -> Vec<(usize, &'a Set)> {
     let first = call.library.first_project_number();
@@ -32,8 +75,10 @@ pub fn sets_of<'a>(call: &Call<'a>, member: &Member) -> Vec<(usize, &'a Set)> {
 }
 
 impl<'a> Usage<'a> {
-    pub fn read(call: &Call<'a>) -> Result<Self> {
+    /// `older` are the sets of the version that the changes are from.
+    pub fn read(call: &Call<'a>, older: &[&ApiSet]) -> Result<Self> {
         let mut usage = Self::default();
+        let mut known_bases = BTreeMap::new();
         for &member in &call.members {
             let own = sets_of(call, member).into_iter().find(|(_, set)| {
                 let package = set.package.as_ref();
@@ -48,11 +93,17 @@ impl<'a> Usage<'a> {
             if member.gaps.iter().any(is_stale) {
                 usage.unsure.push(member.name.clone());
             }
-            usage.builds.push(Build {
+            let mut build = Build {
                 project: &member.name,
                 used: file.marked(lists::USED)?.into_iter().collect(),
                 derived: file.marked(lists::DERIVED)?.into_iter().collect(),
-            });
+            };
+            let mut files = older.to_vec();
+            for (number, _) in sets_of(call, member) {
+                files.extend(call.library.api(number).map(|(_, file)| file));
+            }
+            build.add_inherited(&Surface::read(&[], &files)?, &mut known_bases)?;
+            usage.builds.push(build);
         }
         Ok(usage)
     }
@@ -67,10 +118,8 @@ impl<'a> Usage<'a> {
             return None;
         }
         let owner = format!("T:{}", type_of(&change.head));
-        // The compiler copies a constant's value, and leaves no reference to it.
-        let is_constant =
-            change.head.kind == ApiKind::EnumValue || change.signature.contains(" const ");
-        let leaves_no_reference = is_constant || change.signature.contains(" required ");
+        let leaves_no_reference =
+            change.is_of_constant() || change.signature.contains(" required ");
         let those = |how: &str, test: &dyn Fn(&Build) -> bool| {
             let builds = self.builds.iter().filter(|build| test(build));
             let names = listed(builds.map(|build| build.project.to_owned()));
@@ -93,7 +142,7 @@ impl<'a> Usage<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use index::format::api::Head;
+    use index::format::api::{ApiKind, Head};
 
     #[test]
     fn a_change_touches_callers_derived_types_and_users_of_constants() {

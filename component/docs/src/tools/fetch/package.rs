@@ -8,12 +8,14 @@ use crate::failure::unreadable;
 use crate::sources::feed;
 use crate::sources::library::provenance;
 use crate::text::document::{Document, PageNote};
+use crate::workspace::listed;
 use index::dotnet::package_url::{self, Named};
 use index::format::api::ApiSet;
 use index::format::file;
 use index::format::manifest::{Package, Set};
 use index::format::pages::PageSet;
 use interface::feed::{Obtained, Refusal};
+use interface::settings::Gap;
 use mcp::tool::Failure;
 use std::ops::Range;
 
@@ -45,10 +47,10 @@ pub fn document(call: &Call, named: Named) -> Result<Document, Failure> {
     let of_project = version.and_then(|version| in_project(call, id, version));
     let Some(location) = of_project.or(of_feed) else {
         let reason = match &obtained {
-            _ if version.is_some_and(|version| in_use.contains(&version)) => {
-                "its pages are still being indexed, or it has none".into()
-            }
             Ok(_) => "it has no pages".into(),
+            Err(refusal) if version.is_some_and(|version| in_use.contains(&version)) => {
+                why_unread(call, id, refusal)
+            }
             Err(refusal) => refusal.to_string(),
         };
         let message = format!("The package {id} could not be read: {reason}.");
@@ -81,6 +83,32 @@ pub fn document(call: &Call, named: Named) -> Result<Document, Failure> {
     }
     document.notes = notes.into_iter().map(PageNote::Caution).collect();
     Ok(document)
+}
+
+/// Why there are no pages of a version that a project references, and that the host refused to get.
+fn why_unread(call: &Call, id: &str, refusal: &Refusal) -> String {
+    let mut with_sets = call.packages_in_use();
+    if with_sets.any(|package| package.id.eq_ignore_ascii_case(id)) {
+        return "its pages are still being indexed, or it has none".into();
+    }
+    let key = id.to_lowercase();
+    let needs_restore = |gap: &Gap| {
+        matches!(
+            gap,
+            Gap::NotRestored | Gap::RestoreIsStale | Gap::MissingFile { .. }
+        )
+    };
+    let mut unrestored = Vec::new();
+    for member in &call.members {
+        if member.packages.contains_key(&key) && member.gaps.iter().any(needs_restore) {
+            unrestored.push(member.name.clone());
+        }
+    }
+    if unrestored.is_empty() {
+        return refusal.to_string();
+    }
+    let projects = listed(unrestored);
+    format!("{refusal}. It is not restored for {projects}, so run `dotnet restore` and ask again")
 }
 
 /// What the feed says of the version that `subject` names.

@@ -134,28 +134,56 @@ fn name_package(
     let itself = well_known::named(sets, &question.name);
     let known = itself.or_else(|| well_known::owner(sets, &question.name))?;
     let package = known.package;
-    let mut is_lacking = false;
+    let name = known.name;
+    let arrival = known.since.map(|since| {
+        format!(
+            "{package} {} and later, for {} and later",
+            since.major, since.framework
+        )
+    });
+    let mut lacking = None;
     let mut is_said = false;
     for (selection, finding) in selections.each.iter().zip(findings) {
-        if known.is_among(&selection.active) {
+        let is_beyond = known.is_beyond(selection.version);
+        if !is_beyond && known.is_among(&selection.active) {
             continue;
         }
-        is_lacking = true;
+        if !is_beyond {
+            lacking = lacking.or(Some(selection));
+        }
         let is_denial = matches!(finding.verdict, Verdict::NoApi | Verdict::NoMember { .. });
         if is_denial && itself.is_some() {
             is_said = true;
-            finding.verdict = Verdict::NotReferenced {
-                home: format!("the package {package}"),
-                remedy: format!("it with `dotnet add package {package}`"),
+            finding.verdict = match arrival.clone().filter(|_| is_beyond) {
+                Some(home) => Verdict::NotAvailable {
+                    home,
+                    instead: None,
+                },
+                None => Verdict::NotReferenced {
+                    home: format!("the package {package}"),
+                    remedy: known.remedy(selection),
+                },
             };
         }
     }
-    let next_step = format!("Pass `package` {package} to read its signatures.");
+    let Some(selection) = lacking else {
+        // Adding the package would mend nothing.
+        let arrival = arrival?;
+        return Some(if is_said {
+            "No version of the package has it for an earlier .NET.".to_owned()
+        } else {
+            format!("`{name}` is only in {arrival}.")
+        });
+    };
+    let version = known.major_for(selection).map(|major| format!("@{major}"));
+    let version = version.unwrap_or_default();
+    let next_step = format!("Pass `package` {package}{version} to read its signatures.");
     if is_said {
         return Some(next_step);
     }
-    let name = known.name;
-    is_lacking.then(|| format!("`{name}` usually comes from the package {package}. {next_step}"))
+    Some(format!(
+        "`{name}` usually comes from the package {package}. {next_step}"
+    ))
 }
 
 fn ask_learn(

@@ -4,22 +4,23 @@
 use super::question::Question;
 use super::selection::Selector;
 use super::sets::{Api, pack_version};
-use super::{render, verdict};
+use super::{link, render, verdict};
 use crate::call::Call;
 use crate::sources::library::Library;
 use crate::target::{Family, Version};
+use index::dotnet::urls;
 use index::format::manifest::{Kind, Set};
 use interface::feed::{Lent, Obtained, Refusal, Request};
 use mcp::tool::Failure;
 
 /// In the order in which they are tried.
-const PACKS: [&str; 3] = [
+pub const PACKS: [&str; 3] = [
     "Microsoft.NETCore.App.Ref",
     "Microsoft.AspNetCore.App.Ref",
     "Microsoft.WindowsDesktop.App.Ref",
 ];
 /// .NET Core had no reference packs before this.
-const FIRST_WITH_PACKS: u16 = 3;
+pub const FIRST_WITH_PACKS: u16 = 3;
 
 /// What a look-up reads in place of the library.
 #[derive(Default)]
@@ -54,7 +55,13 @@ pub fn package(call: &Call, written: &str, lines: &[String]) -> Result<Borrowed,
         request = as_in_project(call, &request.id).unwrap_or(request);
     }
     let obtained = call.obtain(&request).map_err(refused)?;
-    let lent = apis_of(&obtained);
+    let mut lent = apis_of(&obtained);
+    for Lent { set, .. } in &mut lent {
+        // No later call has the set, so its URLs must say which package to get.
+        if !urls::is_public(&set.base_url) {
+            set.base_url = link::package_base(&obtained.id, &obtained.version);
+        }
+    }
     let Some(Lent { set, .. }) = lent.first() else {
         let Obtained { id, version, .. } = &obtained;
         return Err(Failure::Unavailable(format!(

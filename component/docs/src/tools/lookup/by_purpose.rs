@@ -1,17 +1,24 @@
 //! For a search: the APIs that do what a query describes, among those that the call's projects can use.
 
 use super::inherit::documented;
+use super::packs::{self, Pack};
 use super::selection::Selector;
 use super::sets::{Api, ApiSets};
 use super::{link, render};
 use crate::call::Call;
+use crate::note::Note;
 use crate::retrieval::apis::{self, Ranked, Searched};
-use crate::sources::library::provenance;
+use crate::sources::feed;
+use crate::target::Version;
+use index::format::api::ApiSet;
 use index::format::file::Result;
+use index::format::manifest::Set;
 use meaning::Vector;
 
 /// One type and its members take no more of the results than this.
 const MAX_OF_ONE_TYPE: usize = 2;
+/// Stands for the number of a set that is not in the library.
+const LENT: usize = usize::MAX;
 
 /// An API that a search found.
 pub struct Described {
@@ -25,6 +32,8 @@ pub struct Described {
     pub declarations: Vec<String>,
     /// Its set, and how old that is.
     pub provenance: String,
+    /// It is from the reference pack of another version than the call's.
+    pub is_of_other_version: bool,
     /// How it scored.
     pub ranked: Ranked,
 }
@@ -33,17 +42,76 @@ pub struct Described {
 pub struct ApiSearch<'c, 'a> {
     call: &'c Call<'a>,
     sets: ApiSets<'a>,
+    /// Reference packs that the host got for this call.
+    lent: Vec<(Set, ApiSet)>,
+    /// A note for each pack that was wanted and not had.
+    pub gaps: Vec<Note>,
 }
 
 impl<'c, 'a> ApiSearch<'c, 'a> {
+    /// Gets the reference packs that the library lacks. Failing that, those of a near version stand in.
     pub fn new(call: &'c Call<'a>) -> Self {
-        let sets = Selector::new(call, &call.target).merged().active;
-        Self { call, sets }
+        let (mut search, lacking) = Self::of_library(call);
+        for pack in lacking {
+            if let Err(reason) = search.get(&pack) {
+                let pack = format!("{} for {}", pack.id, pack.version);
+                search.gaps.push(Note::ApisLackPack { pack, reason });
+            }
+        }
+        search
+    }
+
+    /// For APIs that nobody asked for: it waits for no download, and no other version stands in.
+    pub fn at_hand(call: &'c Call<'a>) -> Self {
+        let (mut search, _) = Self::of_library(call);
+        search.drop_stand_ins(|_| true);
+        search
+    }
+
+    /// A search of the library's sets, and the packs that it should have too.
+    fn of_library(call: &'c Call<'a>) -> (Self, Vec<Pack>) {
+        let selection = Selector::new(call, &call.target).merged();
+        let mut lacking = packs::wanted(call, &selection);
+        let all = selection.all;
+        let mut sets = selection.active;
+        lacking.retain(|pack| !sets.adopt(&all, |set| pack.is(set)));
+        let search = Self {
+            call,
+            sets,
+            lent: Vec::new(),
+            gaps: Vec::new(),
+        };
+        (search, lacking)
+    }
+
+    /// The error is the reason, as a reply gives it.
+    fn get(&mut self, pack: &Pack) -> std::result::Result<(), String> {
+        if !pack.is_on_feed() {
+            return Err("it is not installed".into());
+        }
+        let major = pack.version.major.to_string();
+        let obtained = feed::obtain(self.call, &pack.id, Some(major.as_str()));
+        self.lent
+            .extend(obtained.map_err(|refusal| refusal.to_string())?.api);
+        self.drop_stand_ins(|set| pack.has_id_of(set));
+        Ok(())
+    }
+
+    /// Leaves out those packs that pass a test, and are of a version that neither the call nor a project of it has.
+    fn drop_stand_ins(&mut self, test: impl Fn(&Set) -> bool) {
+        let call = self.call;
+        let is_targeted = |version: Version| {
+            let mut members = call.members.iter();
+            call.target.named_version().is_none()
+                && members.any(|member| Version::parse(&member.framework) == Some(version))
+        };
+        let is_wanted = |set: &Set| packs::other_version(call, set).is_none_or(is_targeted);
+        self.sets = self.sets.only(|set| is_wanted(set) || !test(set));
     }
 
     /// Whether any of the sets can be searched.
     pub fn is_possible(&self) -> bool {
-        self.sets.files().any(|file| file.cards().is_some())
+        !self.lent.is_empty() || self.sets.files().any(|file| file.cards().is_some())
     }
 
     /// How many of the sets were indexed by a version that made no cards.
@@ -62,7 +130,9 @@ impl<'c, 'a> ApiSearch<'c, 'a> {
     ) -> Result<Vec<Described>> {
         let mut homes = Vec::new();
         let mut searched = Vec::new();
-        for (number, set, file) in self.sets.numbered() {
+        let mut all: Vec<(usize, &Set, &ApiSet)> = self.sets.numbered().collect();
+        all.extend(self.lent.iter().map(|(set, file)| (LENT, set, file)));
+        for (number, set, file) in all {
             let Some(cards) = file.cards() else { continue };
             let package = set.package.as_ref();
             let is_pack = package.is_some_and(|package| package.shared_framework);
@@ -98,7 +168,8 @@ impl<'c, 'a> ApiSearch<'c, 'a> {
             url: link::url(api),
             summary: summary.cloned().unwrap_or_default(),
             declarations: overloads.iter().map(render::declaration).collect(),
-            provenance: provenance(api.set, self.call.now),
+            provenance: packs::provenance(self.call, api.set),
+            is_of_other_version: packs::other_version(self.call, api.set).is_some(),
             ranked,
         })
     }

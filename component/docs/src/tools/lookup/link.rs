@@ -6,13 +6,15 @@
 
 use super::sets::Api;
 use crate::sources::library::View;
-use index::dotnet::doc_id;
 use index::dotnet::urls::{self, LEARN};
+use index::dotnet::{doc_id, package_url};
 use index::format::api::ApiKind;
 use index::format::manifest::Kind;
 use url::Url;
 
 const OWN_BASE: &str = "docs://api/";
+/// Where a package's APIs are, under its front page.
+const PACKAGE_APIS: &str = "api/";
 
 /// The URL to show for an API: on Learn, unless its set has a base URL of its own.
 pub fn url(api: &Api) -> String {
@@ -28,8 +30,25 @@ pub fn url(api: &Api) -> String {
 }
 
 /// Where the library's own page of any API can be fetched, whatever Learn would say.
-pub fn own_url(id: &str) -> String {
-    format!("{OWN_BASE}{}", slug(id))
+pub fn own_url(api: &Api) -> String {
+    if api.set.base_url.starts_with(package_url::BASE) {
+        return url(api);
+    }
+    format!("{OWN_BASE}{}", slug(&api.head.id))
+}
+
+/// What the URLs of a borrowed package's APIs start with.
+pub fn package_base(id: &str, version: &str) -> String {
+    package_url::front_page(id, version) + PACKAGE_APIS
+}
+
+/// The package, as `ID@VERSION`, if a URL starts with its [`package_base`].
+pub fn package_in(url: &Url) -> Option<String> {
+    let path = url.as_str().strip_prefix(package_url::BASE)?;
+    let (id, rest) = path.split_once('/')?;
+    let (version, rest) = rest.split_once('/')?;
+    rest.starts_with(PACKAGE_APIS)
+        .then(|| format!("{id}@{version}"))
 }
 
 /// An ID as the last segment of a URL.

@@ -24,6 +24,7 @@ mod live;
 mod name;
 mod narrow;
 mod overloads;
+mod packs;
 mod page;
 mod question;
 mod reference;

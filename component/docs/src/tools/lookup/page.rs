@@ -5,7 +5,7 @@ use super::question::Question;
 use super::render::{self, MAX_DESCRIBED_MEMBERS, NewerOverload};
 use super::selection::{Selection, Selector};
 use super::sets::{Api, ApiSets, pack_version};
-use super::{cautions, link, related, verdict};
+use super::{borrow, cautions, link, related, verdict};
 use crate::call::Call;
 use crate::sources::library::provenance;
 use crate::target::{Target, Version};
@@ -19,6 +19,14 @@ const MAX_NAMESAKES: usize = 6;
 
 /// The library's page for the URL of an API's reference page.
 pub fn page_at(call: &Call, url: &Url, target: &Target) -> Option<Document> {
+    let Some(package) = link::package_in(url) else {
+        return in_library(call, url, target);
+    };
+    let library = borrow::package(call, &package, &[]).ok()?.library?;
+    in_library(&borrow::reading(call, &library), url, target)
+}
+
+fn in_library(call: &Call, url: &Url, target: &Target) -> Option<Document> {
     let slug = link::slug_in(url, &call.library)?;
     let selection = Selector::new(call, target).merged();
     if let Some(api) = by_slug(&selection.active, &slug) {

@@ -1,14 +1,13 @@
 //! For a search that names an API: its reference page, to put among the results.
 
 use super::inherit::documented;
-use super::link;
 use super::name::Name;
 use super::resolve::resolve;
 use super::selection::Selector;
 use super::sets::{Api, ApiSets};
+use super::{link, packs};
 use crate::call::Call;
 use crate::origin::Origin;
-use crate::sources::library::provenance;
 use crate::text::shorten::shorten;
 use index::dotnet::doc_id;
 use index::format::api::ApiKind;
@@ -65,7 +64,7 @@ pub fn reference(call: &Call, query: &str) -> Option<Reference> {
         url: link::url(&api),
         snippet: shorten(&description, MAX_SNIPPET),
         origin: Origin::Library,
-        provenance: provenance(api.set, call.now),
+        provenance: packs::provenance(call, api.set),
     })
 }
 

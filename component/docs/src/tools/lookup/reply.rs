@@ -165,7 +165,7 @@ fn from_library(
         return Ok(choices(notes, question, choice_lines(&mut matches)));
     };
     let document = page::build(call, api, selection, &call.target).map_err(unreadable)?;
-    let url_argument = format!("`url` {}", link::own_url(&api.head.id));
+    let url_argument = format!("`url` {}", link::own_url(api));
     first_part(call, &document, notes, &url_argument)
 }
 

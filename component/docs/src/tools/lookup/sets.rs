@@ -221,6 +221,17 @@ impl<'a> ApiSets<'a> {
         )
     }
 
+    /// Takes in the first of some other sets that passes a test, and says whether there was one.
+    pub fn adopt(&mut self, others: &Self, test: impl Fn(&Set) -> bool) -> bool {
+        let Some(number) = others.only(test).numbers.first().copied() else {
+            return false;
+        };
+        if !self.numbers.contains(&number) {
+            self.numbers.push(number);
+        }
+        true
+    }
+
     /// Why a name that these sets were asked for, and lack, may be in their assemblies all the same.
     pub fn doubt(&self) -> Option<String> {
         self.numbers.iter().find_map(|&number| {

@@ -43,7 +43,12 @@ pub fn only(
     let mut notes = gaps(call, search);
     notes.extend(call.library.faults());
     notes.extend(model.is_none().then_some(Note::NoModel));
-    notes.push(call.target.note());
+    notes.push(if described.iter().any(|api| api.is_of_other_version) {
+        call.target
+            .note_for_passages(true, call.library.newest_stable())
+    } else {
+        call.target.note()
+    });
     let notes_size: usize = notes.iter().map(|note| note.to_string().len() + 2).sum();
     Ok(Results {
         results: hits(&described, size.saturating_sub(notes_size)),
@@ -53,7 +58,7 @@ pub fn only(
 
 /// What a search in the scope `API` could not read.
 pub fn gaps(call: &Call, search: &ApiSearch) -> Vec<Note> {
-    let mut notes = Vec::new();
+    let mut notes = search.gaps.clone();
     let mut unread = call.library.unread();
     if unread.any(|(set, fault)| set.kind == Kind::Api && *fault == Fault::Indexing) {
         notes.push(Note::ApisStillIndexing);
@@ -77,7 +82,7 @@ pub fn among_pages(call: &Call, found: &Found, pages: usize, size: usize) -> Vec
         return Vec::new();
     };
     let top = places.min(MAX_AMONG_PAGES);
-    let described = ApiSearch::new(call).best(&stems, Some(meaning.passages), top, SURE_SCORE);
+    let described = ApiSearch::at_hand(call).best(&stems, Some(meaning.passages), top, SURE_SCORE);
     let room = if pages == 0 {
         size / 2
     } else {
