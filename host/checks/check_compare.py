@@ -152,6 +152,8 @@ def agree(reply: str, theirs: set[tuple[str, str]]) -> None:
             continue
         if SOURCE_ONLY.search(line):
             kinds["breaks only source"] += 1
+        elif "now derives from" in line:
+            kinds["an interface's new base"] += 1
         else:
             unexplained.append(f"only compare: {line}")
     print(f"     {dict(kinds)}")
