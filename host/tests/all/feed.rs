@@ -240,7 +240,7 @@ fn a_search_of_apis_gets_the_reference_pack_of_its_version() {
     let feed = Site::new(answer);
     let search = [
         "search",
-        "fold a widget",
+        "paint a widget",
         "--scope",
         "API",
         "--version",
@@ -249,7 +249,7 @@ fn a_search_of_apis_gets_the_reference_pack_of_its_version() {
     check(
         &machine_with(&feed).run(&search),
         &[
-            "Widget.Fold",
+            "WidgetExtensions.Paint",
             "7.0.11",
             "Microsoft.AspNetCore.App.Ref for .NET 7 was not searched",
         ],
