@@ -15,6 +15,7 @@ from pathlib import Path
 
 import compare
 import scaling
+import versions
 from clients import CONNECTIONS
 from processes import BenchError
 from report import PEER_COLUMNS, SCALE_COLUMNS, Row, hardware, table
@@ -24,6 +25,7 @@ Parts = dict[str, Callable[[Workspace], Iterator[Row]]]
 BESIDE_PEERS: Parts = {
     "start": compare.start,
     "search": compare.search,
+    "api-search": versions.api_search,
     "list": compare.tools_list,
     "memory": compare.footprint,
     "native": compare.native,
@@ -32,6 +34,7 @@ BESIDE_PEERS: Parts = {
 AT_SCALE: Parts = {
     "fetch": scaling.fetch,
     "api": scaling.api,
+    "versions": versions.comparison,
     "samples": scaling.samples,
     "cli": scaling.command_line,
     "http": scaling.http_search,
@@ -57,6 +60,7 @@ def main() -> int:
     parser = argument_parser(__doc__)
     add, names = parser.add_argument, [*BESIDE_PEERS, *AT_SCALE]
     add("--wasmtime", type=existing, help="the stock runtime, for the exported file")
+    add("--dotnet8-root", type=existing, help="the SDK 8, to compare with --dotnet-root's")
     add("--rmcp", type=existing, help="a peer that is run as `RMCP ADDR` and serves /mcp")
     add("--native", type=existing, help="a peer that is run as `NATIVE DATA_DIR MODEL QUERIES`")
     add("--model", type=Path, default=MODEL, help="the model's published files, for --native")

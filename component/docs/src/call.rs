@@ -78,6 +78,19 @@ impl Call<'_> {
         versions
     }
 
+    /// Adds to the provenance of a package's text that the projects use another version, if they do.
+    pub fn note_other_version(&self, package: Option<&Package>, provenance: &mut String) {
+        let Some(package) = package else { return };
+        // A manifest may write `1.0` for `1.0.0`.
+        let own = package.version.trim_end_matches(".0");
+        let mut others = self.versions_of(&package.id);
+        others.retain(|version| !version.trim_end_matches(".0").eq_ignore_ascii_case(own));
+        if !others.is_empty() {
+            let versions = others.join(" and ");
+            *provenance += &format!("; the project uses {versions}, which may differ");
+        }
+    }
+
     /// The packages that the call's projects compile against. One may come several times.
     pub fn packages_in_use(&self) -> impl Iterator<Item = &Package> {
         let first = self.library.first_project_number();

@@ -42,6 +42,13 @@ pub enum Note {
     },
     /// Some sets of APIs are not yet indexed.
     ApisStillIndexing,
+    /// A reference pack that a search of APIs needed could not be had.
+    ApisLackPack {
+        /// Its id and its version of .NET.
+        pack: String,
+        /// Why not.
+        reason: String,
+    },
     /// There is no set of APIs that can be searched.
     NoApisToSearch,
     /// Some sets of APIs were indexed before they could be searched.
@@ -131,6 +138,9 @@ impl fmt::Display for Note {
             }
             Self::ApisStillIndexing => {
                 out.write_str("Some APIs are still being indexed. Ask again to search those too.")
+            }
+            Self::ApisLackPack { pack, reason } => {
+                write!(out, "{pack} was not searched: {reason}.")
             }
             Self::NoApisToSearch => out.write_str(
                 "The library has no APIs to search; the user can add the SDK's with `dotnet-docs index sync sdk`.",

@@ -5,7 +5,7 @@
 use crate::origin::Origin;
 use crate::sources::learn::Hits;
 use crate::sources::library;
-use index::format::manifest::{Kind, Set};
+use index::format::manifest::{Kind, Package, Set};
 use index::format::pages::PageSet;
 
 /// Indexed pages, and what a reply must say of where they are from.
@@ -32,6 +32,11 @@ pub trait PageSource {
     /// Whether .NET has had a new version since its text was written. `now` is in seconds since 1970.
     fn is_old(&self, _now: i64) -> bool {
         false
+    }
+
+    /// The version of a package that all its pages are of, if there is one.
+    fn package(&self) -> Option<&Package> {
+        None
     }
 
     /// Whether its pages are a team's own.
@@ -73,6 +78,10 @@ impl PageSource for StoredPages<'_> {
     fn is_old(&self, now: i64) -> bool {
         const SECONDS_IN_A_YEAR: i64 = 365 * 86_400;
         now - self.set.date > SECONDS_IN_A_YEAR
+    }
+
+    fn package(&self) -> Option<&Package> {
+        self.set.package.as_ref()
     }
 
     fn is_private(&self) -> bool {

@@ -144,6 +144,7 @@ fn read(
             (markdown, source.provenance(call.now), written_for)
         }
     };
+    call.note_other_version(source.package(), &mut provenance);
     if let Some(version) = written_for {
         provenance += &format!("; written for {version}, not {wanted}");
     } else if let Some(asked) = call.target.major_for(&record.url)

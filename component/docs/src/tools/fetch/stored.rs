@@ -141,7 +141,8 @@ fn read(call: &Call, location: &Location, target: &Target) -> file::Result<Store
     let mut stored = location.pages.text(&record);
     let contents = stored.contents()?;
     let text = stored.markdown(0..contents.len)?;
-    let provenance = provenance(location.set, call.now);
+    let mut provenance = provenance(location.set, call.now);
+    call.note_other_version(location.set.package.as_ref(), &mut provenance);
     let is_fresh = call.is_fresh(location.set);
 
     if location.set.kind == Kind::Guide {
