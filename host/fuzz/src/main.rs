@@ -8,6 +8,10 @@
     reason = "the host's and eval's readers are included whole"
 )]
 
+mod feed;
+mod gateway;
+mod web;
+
 #[path = "../../src/files.rs"]
 mod files;
 #[path = "../../src/openapi/read/mod.rs"]
@@ -86,6 +90,10 @@ fn calls(bytes: &[u8]) {
         Some(("p", _)) => bench::call("search_dotnet_docs", json!({ "query": rest })),
         Some(("c", query)) => bench::call("search_dotnet_samples", json!({ "query": query })),
         Some(("a", name)) => bench::call("lookup_dotnet_api", json!({ "name": name })),
+        Some(("d", name)) => bench::call(
+            "compare_dotnet_versions",
+            json!({ "package": name, "from": rest, "to": "10" }),
+        ),
         Some(("u", url)) => bench::call("fetch_dotnet_doc", json!({ "url": url })),
         Some(("v", version)) => bench::call(
             "fetch_dotnet_doc",
@@ -130,11 +138,15 @@ fn index_file(bytes: &[u8]) {
 fn project_file(bytes: &[u8]) {
     const PROJECT: &str = "a.csproj";
     const SOLUTION: &str = "a.sln";
-    const NAMES: [&str; 4] = [
+    const NAMES: [&str; 8] = [
         PROJECT,
         "Directory.Packages.props",
         "obj/project.assets.json",
         SOLUTION,
+        "Directory.Build.props",
+        "packages.config",
+        "b.slnx",
+        "b.cs",
     ];
     let Some((&first, contents)) = bytes.split_first() else {
         return;
@@ -148,7 +160,7 @@ fn project_file(bytes: &[u8]) {
 
     let name = NAMES[usize::from(first) % NAMES.len()];
     let path = save(name, contents);
-    let start = if name == SOLUTION {
+    let start = if [SOLUTION, "b.slnx", "b.cs"].contains(&name) {
         path.as_path()
     } else {
         folder
@@ -176,6 +188,39 @@ fn pages(bytes: &[u8]) {
     for tool in ["search_dotnet_docs", "search_dotnet_samples"] {
         let arguments = json!({ "query": query, "scope": "team" });
         server.message(&bench::call(tool, arguments));
+    }
+}
+
+/// The first byte chooses the page's format, and the second the generator whose site it is in.
+fn formats(bytes: &[u8]) {
+    const PAGES: [&str; 6] = [
+        "a.md",
+        "a.mdx",
+        "a.rst",
+        "a.html",
+        "llms.txt",
+        "llms-full.txt",
+    ];
+    const GENERATORS: [&str; 9] = [
+        "mkdocs.yml",
+        "conf.py",
+        "docfx.json",
+        "hugo.toml",
+        "_config.yml",
+        ".order",
+        "_sidebar.md",
+        "docusaurus.config.js",
+        "astro.config.mjs",
+    ];
+    let [page, generator, contents @ ..] = bytes else {
+        return;
+    };
+    let page = PAGES[usize::from(*page) % PAGES.len()];
+    let generator = GENERATORS[usize::from(*generator) % GENERATORS.len()];
+    let paths = [save(page, contents), save(generator, contents)];
+    let _ = indexer::index_folder(&FOLDER, "", "docs://team/", &|_| ());
+    for path in paths {
+        std::fs::remove_file(path).expect("it was just written");
     }
 }
 
@@ -214,5 +259,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "pages" => pages(bytes),
     "assemblies" => assembly(bytes),
     "documents" => documents(bytes),
+    "formats" => formats(bytes),
+    "web" => web::fuzz(bytes),
+    "feed" => feed::fuzz(&String::from_utf8_lossy(bytes)),
+    "gateway" => gateway::fuzz(&String::from_utf8_lossy(bytes)),
     other => panic!("there is no target `{other}`"),
 });

@@ -86,6 +86,15 @@ pub fn guide_topics() -> Vec<String> {
 
 /// The dispatcher, over the guide and `indexed`. It is offline unless `platform` already has a reply.
 pub fn server(indexed: Vec<(Set, Vec<u8>)>, platform: Rc<Canned>) -> mcp::Server {
+    server_with(Settings::default(), indexed, platform).expect("there is no catalog to refuse")
+}
+
+/// As [`server`], with settings that may hold a catalog.
+pub fn server_with(
+    mut settings: Settings,
+    indexed: Vec<(Set, Vec<u8>)>,
+    platform: Rc<Canned>,
+) -> Result<mcp::Server, mcp::catalog::Error> {
     static GUIDE: LazyLock<Vec<u8>> =
         LazyLock::new(|| indexer::guide::index(&guide_topics()).expect("the guide is valid"));
     let guide = Set {
@@ -104,11 +113,9 @@ pub fn server(indexed: Vec<(Set, Vec<u8>)>, platform: Rc<Canned>) -> mcp::Server
         Box::new(SharedFile(files[number].clone()))
     });
 
-    let mut settings = Settings::default();
     settings.docs.offline = platform.reply.borrow().is_none();
     let application = docs::Documentation::new(settings.docs, platform.clone(), library);
     mcp::Server::new(settings.server, platform, Rc::new(application))
-        .expect("there is no catalog to refuse")
 }
 
 /// The message that calls a tool.
