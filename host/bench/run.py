@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import compare
+import interfaces
 import scaling
 import versions
 from clients import CONNECTIONS
@@ -42,6 +43,12 @@ AT_SCALE: Parts = {
     "catalog": scaling.catalog,
     "export": scaling.export,
 }
+BY_INTERFACE: Parts = {"interfaces": interfaces.tools}
+TABLES = (
+    (PEER_COLUMNS, BESIDE_PEERS),
+    (SCALE_COLUMNS, AT_SCALE),
+    (interfaces.COLUMNS, BY_INTERFACE),
+)
 # Where host/build/model.rs keeps the sentence model's published files.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 MODEL = os.environ.get("DOTNET_DOCS_MODEL") or CACHE / "dotnet-docs/model-9b5b09641165"
@@ -49,7 +56,7 @@ METHOD = f"""\
 - Times are medians, and calls go over stdio unless a row says otherwise. The server is offline.
 - A start includes the handshake. A first start runs a new copy of the binary with an empty home
   folder; the binary and the library are in the page cache, as they are after installing.
-- Each timed search over stdio is a query that the process has not seen.
+- In the first two tables, each timed search over stdio is new to the process.
 - Searches run the sentence model, in the native peer too. An export has it where its row says so.
 - Private memory is `RssAnon` + `RssShmem` + `VmSwap` of `/proc/PID/status`.
 - Load is `wrk -t1 -c{CONNECTIONS}` on the same cores, and every reply is checked. Each server is
@@ -58,7 +65,7 @@ METHOD = f"""\
 
 def main() -> int:
     parser = argument_parser(__doc__)
-    add, names = parser.add_argument, [*BESIDE_PEERS, *AT_SCALE]
+    add, names = parser.add_argument, [*BESIDE_PEERS, *AT_SCALE, *BY_INTERFACE]
     add("--wasmtime", type=existing, help="the stock runtime, for the exported file")
     add("--dotnet8-root", type=existing, help="the SDK 8, to compare with --dotnet-root's")
     add("--rmcp", type=existing, help="a peer that is run as `RMCP ADDR` and serves /mcp")
@@ -73,7 +80,7 @@ def main() -> int:
         work = Workspace(options, Path(folder))
         if not work.has_model():
             sys.exit(f"{options.host} was built without the sentence model")
-        for columns, parts in ((PEER_COLUMNS, BESIDE_PEERS), (SCALE_COLUMNS, AT_SCALE)):
+        for columns, parts in TABLES:
             rows: list[Row] = []
             for name in (name for name in parts if name in options.only):
                 began = time.monotonic()
@@ -86,7 +93,7 @@ def main() -> int:
                 print(f"{name}: {time.monotonic() - began:.0f} s", file=sys.stderr)
             if rows:
                 print(f"\n{table(columns, rows)}", flush=True)
-    print(f"\n{METHOD}")
+    print(f"\n{METHOD}\n{interfaces.METHOD}")
     return status
 
 

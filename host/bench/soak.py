@@ -21,6 +21,7 @@ from statistics import median
 import uvloop
 
 from clients import LEGACY, MODERN, Json
+from feed import feed
 from gateway import Gateway
 from learn import Learn, stand_in
 from processes import BenchError, Server, cpu_seconds, private_memory
@@ -222,7 +223,7 @@ def add_own_set(work: Workspace, library: Path, edition: int) -> None:
     work.host(library, "index", "add", folder, "--name", OWN_SET)
 
 
-async def soak(work: Workspace, learn: Learn) -> bool:
+async def soak(work: Workspace, learn: Learn, feed_url: str) -> bool:
     library, gateway = work.whole_library, Gateway(work)
     if not work.has_model():
         raise BenchError(f"{work.options.host} was built without the sentence model")
@@ -232,7 +233,7 @@ async def soak(work: Workspace, learn: Learn) -> bool:
     script_learn(learn, work.options.seed)
     options = [
         *gateway.configure(await sites.start(sites.api), await sites.start(sites.keys)),
-        *("--learn-url", learn.origin),
+        *("--learn-url", learn.origin, "--nuget-url", feed_url),
         *("--cache-seconds", "5", "--rest-seconds", "1"),
     ]
     with work.serve(library, *options) as server:
@@ -268,8 +269,9 @@ def main() -> int:
     print(f"{hardware()}.\n\n{options.calls:,} calls from {CLIENTS} clients: {mix}.", flush=True)
     with tempfile.TemporaryDirectory(prefix="soak-") as folder:
         try:
-            with stand_in(options.stand_in) as learn:
-                return 0 if uvloop.run(soak(Workspace(options, Path(folder)), learn)) else 1
+            work = Workspace(options, Path(folder))
+            with stand_in(options.stand_in) as learn, feed(work.new_folder("feed")) as feed_url:
+                return 0 if uvloop.run(soak(work, learn, feed_url)) else 1
         except BenchError as error:
             sys.exit(str(error))
 

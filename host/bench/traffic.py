@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clients import Request, call
+from feed import NEW, OLD, PACKAGE, readme_mark
 from gateway import TOOL
 from standins import API_FAULTS, HARMLESS, LIVE_PAGE_COUNT, LIVE_PAGES, pick
 from workspace import API_NAMES, Workspace
@@ -14,10 +15,16 @@ from workspace import API_NAMES, Workspace
 # Percentages. Searches cost most, so their share sets the length of a run: 1% of a million calls,
 # at 40 ms each, keeps two cores busy for 200 seconds.
 MIX = {
-    "tools/list": 44, "gateway": 25, "invalid argument": 10, "unknown tool": 8, "broken JSON": 2,
+    "tools/list": 40, "gateway": 25, "invalid argument": 10, "unknown tool": 8, "broken JSON": 2,
     "bad token": 2, "search": 0.5, "private search": 0.25, "samples": 0.25, "API": 2, "fetch": 2,
-    "private fetch": 3, "live fetch": 1,
+    "private fetch": 3, "live fetch": 1, "compare": 1, "API search": 0.5, "package fetch": 1.25,
+    "package API": 1.25,
 }  # fmt: skip
+# What an API does, and a name that the reply must hold.
+PURPOSES = {
+    "send a GET request": "HttpClient",
+    "convert a value to a JSON string": "JsonSerializer",
+}
 OWN_SET = "soak"
 OWN_WORDS = [f"zq{first}{second}vok" for first in "bdfgk" for second in "aeiou"]
 
@@ -85,6 +92,20 @@ class Traffic:
             case "API":
                 name = choose(API_NAMES)
                 return Case(call("lookup_dotnet_api", name=name), re.split(r"\W", name)[0])
+            case "API search":
+                purpose = choose(list(PURPOSES))
+                return Case(call("lookup_dotnet_api", name=purpose), PURPOSES[purpose])
+            case "compare":
+                versions = {"from": OLD, "to": NEW}
+                return Case(call("compare_dotnet_versions", package=PACKAGE, **versions), "Fold")
+            case "package fetch":
+                version = choose((OLD, NEW))
+                request = call("fetch_dotnet_doc", url=f"nuget:{PACKAGE}@{version}")
+                return Case(request, readme_mark(version))
+            case "package API":
+                version = choose((OLD, NEW))
+                request = call("lookup_dotnet_api", name="Widget", package=f"{PACKAGE}@{version}")
+                return Case(request, f"{PACKAGE} {version}")
             case "fetch":
                 url = choose(self.urls)
                 return Case(call("fetch_dotnet_doc", url=url), f"URL: {url}")
