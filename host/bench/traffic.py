@@ -94,7 +94,9 @@ class Traffic:
                 return Case(call("lookup_dotnet_api", name=name), re.split(r"\W", name)[0])
             case "API search":
                 purpose = choose(list(PURPOSES))
-                return Case(call("lookup_dotnet_api", name=purpose), PURPOSES[purpose])
+                return Case(
+                    call("search_dotnet_docs", query=purpose, scope="API"), PURPOSES[purpose]
+                )
             case "compare":
                 versions = {"from": OLD, "to": NEW}
                 return Case(call("compare_dotnet_versions", package=PACKAGE, **versions), "Fold")
