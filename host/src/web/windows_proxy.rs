@@ -19,8 +19,8 @@ const NOT_LOOPBACK: &str = "<-loopback>";
 
 /// The two lists, as the registry has them.
 pub struct Setting {
-    proxies: String,
-    exceptions: String,
+    pub(super) proxies: String,
+    pub(super) exceptions: String,
 }
 
 impl Setting {
