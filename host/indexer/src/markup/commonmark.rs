@@ -1,11 +1,13 @@
 //! Rewrites the two forms of CommonMark that the stored dialect lacks: indented code and underlined headings.
 
+use super::write::indentation;
+use super::{Dialect, components};
 use index::markdown::{self, Edit, Fence};
 use index::regex;
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use std::ops::Range;
 
-pub fn rewrite(text: &str) -> String {
+pub fn rewrite(text: &str, dialect: Dialect) -> String {
     let mut edits = Vec::new();
     let mut code: Option<String> = None;
     // What is indented under an admonition or inside an element is that one's content, and no code.
@@ -27,6 +29,9 @@ pub fn rewrite(text: &str) -> String {
                     edits.push(fence(text, range, &code));
                 }
             }
+            Event::Start(Tag::HtmlBlock) if dialect != Dialect::Vue => {
+                edits.extend(fence_xml(text, range));
+            }
             Event::Start(Tag::Paragraph) => is_in_box = false,
             Event::Start(Tag::Heading { level, .. }) => {
                 is_in_box = false;
@@ -42,10 +47,13 @@ pub fn rewrite(text: &str) -> String {
     markdown::apply(text, edits)
 }
 
+/// Whether a text starts an admonition, a tab, a template or a term's definition.
 fn opens_box(text: &str) -> bool {
-    ["!!!", "???", "=== ", "===+ ", "===! ", "{{<", "{{%", "{%"]
-        .iter()
-        .any(|opening| text.starts_with(opening))
+    [
+        "!!!", "???", "=== ", "===+ ", "===! ", "{{<", "{{%", "{%", ":   ",
+    ]
+    .iter()
+    .any(|opening| text.starts_with(opening))
 }
 
 fn elements_open_after(html: &str, mut open: usize) -> usize {
@@ -82,6 +90,25 @@ fn fence(text: &str, range: Range<usize>, code: &str) -> Edit {
         range: line_start..end,
         text: format!("{before}{block}"),
     }
+}
+
+/// Under a list item, four spaces are too few to make code, so CommonMark takes a sample of XML for HTML.
+fn fence_xml(text: &str, range: Range<usize>) -> Option<Edit> {
+    let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+    let end = range.start + text[range].trim_end().len();
+    let block = &text[start..end];
+    let found = regex!(r"^(?: {4}|\t)[ \t]*<([A-Z][a-z][\w.]*)[ >]").captures(block)?;
+    let name = &found[1];
+    let is_all_tags = block.lines().all(|line| line.trim_start().starts_with('<'));
+    let is_whole = block.ends_with(&format!("</{name}>"));
+    if !is_all_tags || !is_whole || components::is_well_known(name) {
+        return None;
+    }
+    let margin = &block[..indentation(block)];
+    Some(Edit {
+        range: start..end,
+        text: format!("{margin}```xml\n{block}\n{margin}```"),
+    })
 }
 
 /// `None` for a heading that has its `#`, and for a line that only happens to have a rule under it.

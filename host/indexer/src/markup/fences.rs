@@ -5,7 +5,7 @@
 //! ```{note}                         **Note:** and then the block's text
 //! ````
 
-use super::{commonmark, layout, rst, sphinx};
+use super::{Dialect, commonmark, layout, rst, sphinx};
 use index::markdown::{self, Fence, FenceTracker};
 use index::regex;
 
@@ -83,7 +83,8 @@ fn block(label: &str, body: &str, depth: usize) -> String {
             .and_then(|rest| rest.split_once('}'))
             && sphinx::is_directive(name)
         {
-            let read = |content: &str| rewrite(&commonmark::rewrite(content), depth + 1);
+            let read =
+                |content: &str| rewrite(&commonmark::rewrite(content, Dialect::Plain), depth + 1);
             return sphinx::directive(name, argument.trim(), body, &read);
         }
     }

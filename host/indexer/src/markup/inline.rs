@@ -83,8 +83,9 @@ impl<'a> Scanner<'a> {
     /// Steps over MDX's imports and exports, which start a paragraph.
     fn skip_statements(&mut self) -> Option<()> {
         let rest = self.rest();
-        let opening =
-            regex!(r#"^(?:import\s+[\w{*'"]|export\s+(?:const|let|var|default|function|\{))"#);
+        let opening = regex!(
+            r#"^(?:import\s+(?:type\s+)?(?:[{*'"]|[\w$]+(?:\s*,|\s+from\b))|export\s+(?:const|let|var|default|function|\{))"#
+        );
         let previous_line = self.output.lines().next_back();
         let starts_paragraph = previous_line.is_none_or(|line| line.trim().is_empty());
         if self.dialect != Dialect::Mdx || !starts_paragraph || !opening.is_match(rest) {
@@ -109,7 +110,7 @@ impl<'a> Scanner<'a> {
                 Some('\\') => self.escape(),
                 Some('`') => Some(self.code_span()),
                 Some('<') => self.comment().or_else(|| self.tag()),
-                Some('{') => self.braces(),
+                Some('{') => self.liquid_comment().or_else(|| self.braces()),
                 Some('&') => self.entity(),
                 Some(_) => self.wiki_link(),
             };
@@ -218,6 +219,17 @@ impl<'a> Scanner<'a> {
             None => Output::NOTHING,
         };
         Some((output, end + "-->".len()))
+    }
+
+    /// Liquid's comment goes with its text, which no reader of the site sees.
+    fn liquid_comment(&mut self) -> Option<Replacement> {
+        let opening = regex!(r"^\{%-?\s*comment\s*-?%\}");
+        if self.dialect != Dialect::Liquid || !opening.is_match(self.rest()) {
+            return None;
+        }
+        let closing = regex!(r"\{%-?\s*endcomment\s*-?%\}");
+        let end = self.look_ahead(|text| closing.find(text).map(|found| found.end()))?;
+        Some((Output::NOTHING, end))
     }
 
     fn tag(&mut self) -> Option<Replacement> {

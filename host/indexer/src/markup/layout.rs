@@ -68,7 +68,7 @@ pub fn rewrite(text: &str, dialect: Dialect) -> String {
 
         if is_code {
             output += &format!("{margin}{content}\n");
-        } else if let Some(block) = own_line(content) {
+        } else if let Some(block) = own_line(content, dialect) {
             output += &format!("\n{margin}{block}\n\n");
         } else {
             output += &format!("{margin}{}\n", mended(content, dialect));
@@ -78,7 +78,7 @@ pub fn rewrite(text: &str, dialect: Dialect) -> String {
 }
 
 /// What a line becomes that is nothing but a generator's mark.
-fn own_line(line: &str) -> Option<String> {
+fn own_line(line: &str, dialect: Dialect) -> Option<String> {
     if matches!(
         line,
         "[[_TOC_]]" | "[[_TOSP_]]" | "[[toc]]" | "[[TOC]]" | "[TOC]" | "* TOC" | "- TOC" | "1. TOC"
@@ -87,6 +87,12 @@ fn own_line(line: &str) -> Option<String> {
     }
     match line.chars().next()? {
         ':' => container(line),
+        '/' if dialect == Dialect::Liquid => {
+            // The blocks of MkDocs's extensions: `/// note | Title`, and the `///` that ends one.
+            let found = regex!(r"^/{3,}\s*([a-z-]*)\s*(?:\|(.*))?$").captures(line)?;
+            let title = found.get(2).map_or("", |title| title.as_str());
+            Some(write::label(&found[1], title))
+        }
         '!' | '?' => {
             let found = regex!(r#"^(?:!!!|\?\?\?\+?)\s*([a-zA-Z][\w-]*)\s*(?:[\w ]*"(.*)"|(.*))$"#)
                 .captures(line)?;

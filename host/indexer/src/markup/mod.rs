@@ -76,7 +76,7 @@ pub fn normalise(body: &str, dialect: Dialect) -> String {
     let text = match dialect {
         Dialect::Rst => rst::rewrite(body, 0),
         Dialect::Mdx => body.to_owned(),
-        _ => commonmark::rewrite(&fences::from_other_marks(body)),
+        _ => commonmark::rewrite(&fences::from_other_marks(body), dialect),
     };
     let text = fences::rewrite(&text, 0);
     let text = inline::rewrite(&text, dialect);
@@ -120,6 +120,11 @@ mod tests {
             &[
                 ("Run:\n\n    cp *.a *.b\n", "Run:\n```\ncp *.a *.b\n```"),
                 ("- Run:\n\n      a\n", "- Run:\n  ```\n  a\n  ```"),
+                (
+                    "* Set:\n\n    <Group>\n      <On>true</On>\n    </Group>\n",
+                    "* Set:\n  ```xml\n  <Group>\n    <On>true</On>\n  </Group>\n  ```",
+                ),
+                ("Term\n:   One.\n\n    Two.", "Term\n:   One.\nTwo."),
                 ("`A` title\n==\n", "# `A` title"),
                 ("<h1 align=\"center\">\n  A &amp; B\n</h1>", "# A & B"),
                 ("| a<br />b | <code>L&lt;T&gt;</code> |", "| a b | `L<T>` |"),
@@ -140,6 +145,8 @@ mod tests {
                     "<Tabs>\n  <TabItem\n    label='C#'>\n    ```cs title=\"A.cs\"\n    a\n      b\n    ```\n  </TabItem>\n</Tabs>",
                     "**Tab: C#**\nA.cs:\n```cs\na\n  b\n```\n*(End of tabs)*",
                 ),
+                ("import the data first.", "import the data first."),
+                ("import A, { B } from 'a';\n\nText.", "Text."),
                 ("<Aside type=\"tip\">Do.</Aside>", "**Tip:**\nDo."),
                 (":::note[Why]{a='b'}\nSo.\n:::", "**Note:** Why\nSo."),
                 ("<Code lang=\"sh\" code={`a > b`} />", "```sh\na > b\n```"),
@@ -173,6 +180,10 @@ mod tests {
                     "```cs\n--8<-- \"a.cs:b\"\n```",
                     ":::code source=\"a.cs\" language=\"cs\" id=\"b\":::",
                 ),
+                ("/// note | Why\nSo.\n///", "**Note:** Why\nSo."),
+                ("/// tab | C#\nA.\n///", "**Tab: C#**\nA."),
+                ("A{% comment %}\nDraft.\n{%- endcomment -%}.", "A."),
+                ("Write {{</* note */>}}.", "Write {{< note >}}."),
                 ("<<< @/a.cs#b{2}", ":::code source=\"@/a.cs\" id=\"b\":::"),
                 ("<!--@include: ./a.md-->", "[!INCLUDE [](./a.md)]"),
                 ("::: warning Hot\nA.\n:::", "**Warning:** Hot\nA."),

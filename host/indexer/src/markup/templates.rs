@@ -16,6 +16,11 @@ const MAX_LENGTH: usize = 1000;
 /// What the mark that `text` starts with becomes, and its length.
 pub fn parse(text: &str, dialect: Dialect) -> Option<(Output, usize)> {
     let text = &text[..text.floor_char_boundary(MAX_LENGTH)];
+    // This is how a Hugo page shows a shortcode in place of running it.
+    if let Some(found) = regex!(r"^(\{\{[<%])/\*(.*?)\*/([>%]\}\})").captures(text) {
+        let shown = format!("{}{}{}", &found[1], &found[2], &found[3]);
+        return Some((Output::Text(shown), found[0].len()));
+    }
     let tag = regex!(r"^(?s)(?:\{\{[<%]|\{%-?)\s*(/?)\s*([\w./-]+)(.*?)(?:[>%]\}\}|-?%\})");
     if let Some(found) = tag.captures(text) {
         let (name, arguments) = (&found[2], found[3].trim());

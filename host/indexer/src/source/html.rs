@@ -14,7 +14,7 @@ use index::regex;
 const FURNITURE: &str = "header, footer, form, noscript, [role=navigation], [role=search], [role=banner], \
     [role=contentinfo], [role=complementary], body > aside, .sidebar, #sidebar, .navbar, .toc, #toc, .breadcrumb, \
     .breadcrumbs, .pagination, .edit-link, .theme-doc-toc-mobile, .linenos, .lineno, .lnt, .line-numbers-wrapper, \
-    .rouge-gutter, span.lang, dl.inheritedMembers, dl.extensionMethods, div.inheritedMembers";
+    .rouge-gutter, span.lang, dl.inheritedMembers, div.inheritedMembers";
 /// Each theme's group of tabs, with its labels and its panels.
 const TABS: [(&str, &str, &str); 4] = [
     (".tabs-container", "[role=tab]", "[role=tabpanel]"),
@@ -180,6 +180,10 @@ mod tests {
             (
                 "<main><p>Edit</p><article><header><h1>A</h1></header></article></main>",
                 "# A",
+            ),
+            (
+                "<dl class='inheritedMembers'><dd>Equals</dd></dl><dl class='extensionMethods'><dd>AddRetry</dd></dl>",
+                "AddRetry",
             ),
             (
                 "<div class='language-cs'><pre><span>a<br></span>b</pre></div>",
