@@ -47,7 +47,9 @@ pub fn build(config: &Config, store: &Store, named: Named, arguments: &Add) -> R
         None => check_name(store, &manual.name)?,
     }
     let content = arguments.content.as_deref();
-    manual.build(store, content, arguments.base_url.as_deref(), &Printer)
+    let published_at = arguments.base_url.as_deref();
+    let ca_file = config.options.ca_file.as_deref();
+    manual.build(store, content, published_at, ca_file, &Printer)
 }
 
 /// Updates the manuals of the packages that the workspace names itself, and counts the failures.
@@ -109,7 +111,8 @@ fn update(config: &Config, store: &Store, manual: &Manual) -> Result<()> {
     if config.settings.docs.offline {
         return Ok(Printer.notice(Notice::NeedsNetwork(&manual.name))?);
     }
-    let mut built = manual.build(store, None, None, &Printer)?;
+    let ca_file = config.options.ca_file.as_deref();
+    let mut built = manual.build(store, None, None, ca_file, &Printer)?;
     built.stored.project = old.and_then(|old| old.project);
     store.commit(&[built], |_| false)
 }

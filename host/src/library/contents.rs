@@ -6,7 +6,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 /// The files in which pages are written.
-pub(super) const PAGE_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "rst"];
+const PAGE_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "rst"];
 const HTML_EXTENSIONS: [&str; 2] = ["html", "htm"];
 const BINARY_EXTENSIONS: [&str; 2] = ["dll", "nupkg"];
 
@@ -33,7 +33,7 @@ pub fn is_api(path: &Path) -> bool {
     for entry in entries(path) {
         let file = entry.path();
         let is_binary = has_extension(file, &BINARY_EXTENSIONS);
-        if has_extension(file, &PAGE_EXTENSIONS) {
+        if is_written_page(file) {
             pages += 1;
         } else if is_built_page(file) {
             has_built_pages = true;
@@ -49,8 +49,13 @@ pub fn is_api(path: &Path) -> bool {
     binaries >= pages
 }
 
+/// Whether a file is a page as its author writes it.
+pub(super) fn is_written_page(file: &Path) -> bool {
+    has_extension(file, &PAGE_EXTENSIONS)
+}
+
 /// Whether a file is one that a site's generator writes.
-fn is_built_page(file: &Path) -> bool {
+pub(super) fn is_built_page(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_ascii_lowercase();
     has_extension(file, &HTML_EXTENSIONS) || name == "llms.txt" || name == "llms-full.txt"
 }
@@ -65,9 +70,7 @@ fn is_build_output(file: &Path, root: &Path) -> bool {
 /// When the newest page under a folder was changed, in seconds since 1970.
 pub fn newest_page_date(folder: &Path) -> i64 {
     let newest = entries(folder)
-        .filter(|entry| {
-            has_extension(entry.path(), &PAGE_EXTENSIONS) || is_built_page(entry.path())
-        })
+        .filter(|entry| is_written_page(entry.path()) || is_built_page(entry.path()))
         .filter_map(|entry| entry.metadata().ok()?.modified().ok())
         .max();
     time::seconds(newest)

@@ -9,7 +9,7 @@
 //! such as the site's theme, is not fetched.
 
 use super::address::followable;
-use super::git::{self, Files};
+use super::git::{self, Files, Remote};
 use super::observer::{Notice, Observer, Task};
 use crate::files::read_text;
 use anyhow::{Result, ensure};
@@ -48,11 +48,13 @@ struct Dependent {
 
 /// What may be fetched.
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct Access<'a> {
     /// Nothing may.
     pub is_offline: bool,
     /// The pages are public, so only public repositories may, and with no credential.
     pub is_public: bool,
+    /// Certificates to trust beside the system's.
+    pub ca_file: Option<&'a Path>,
 }
 
 /// Brings the repositories that the checkout at `root` draws on up to date, and returns their commits. One
@@ -84,7 +86,7 @@ pub fn check_out(root: &Path, access: Access, observer: &dyn Observer) -> Result
         let name = dependent.path_to_root.as_str();
         if access.is_offline {
             observer.notice(Notice::NeedsNetwork(name))?;
-        } else if let Err(error) = dependent.fetch(root, access.is_public, observer) {
+        } else if let Err(error) = dependent.fetch(root, access, observer) {
             let reason = format!("the files that pages take from `{name}`: {error:#}");
             observer.notice(Notice::SkippedFile(&reason))?;
         }
@@ -114,12 +116,12 @@ fn read_configuration(root: &Path) -> Result<Vec<Dependent>> {
 }
 
 impl Dependent {
-    fn fetch(&self, root: &Path, is_public: bool, observer: &dyn Observer) -> Result<()> {
+    fn fetch(&self, root: &Path, access: Access, observer: &dyn Observer) -> Result<()> {
         ensure!(
             is_plain_folder(&self.path_to_root),
             "that is no folder inside the repository"
         );
-        let url = followable(&self.url, is_public)?;
+        let url = followable(&self.url, access.is_public)?;
         let folder = root.join(&self.path_to_root);
         let has_files = folder
             .read_dir()
@@ -131,7 +133,11 @@ impl Dependent {
         let branch = self.branch.as_deref().unwrap_or("HEAD");
         let files = Files::Matching(&self.patterns);
         let _progress = observer.begin(Task::Fetching(&self.path_to_root));
-        git::check_out_over_https(&folder, url.as_str(), branch, files, is_public)
+        let remote = Remote {
+            address: url.as_str(),
+            ca_file: access.ca_file,
+        };
+        git::check_out_over_https(&folder, remote, branch, files, access.is_public)
     }
 }
 

@@ -54,6 +54,15 @@ pub enum Files<'a> {
     Matching(&'a BTreeSet<String>),
 }
 
+/// Where a commit is fetched from.
+#[derive(Clone, Copy)]
+pub struct Remote<'a> {
+    /// The repository's URL or folder.
+    pub address: &'a str,
+    /// Certificates to trust beside the system's.
+    pub ca_file: Option<&'a Path>,
+}
+
 /// The commit that a folder has checked out.
 pub struct Commit {
     /// Its full hash.
@@ -77,9 +86,9 @@ pub fn head(folder: &Path) -> Option<Commit> {
 }
 
 /// Makes `folder` a checkout of `revision`, with no history. The caller must hold the sync lock.
-pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> {
+pub fn check_out(folder: &Path, remote: Remote, revision: &str) -> Result<()> {
     prepare(folder)?;
-    fetch(folder, repository, revision, Files::All)
+    fetch(folder, remote, revision, Files::All)
 }
 
 /// As [`check_out`], for an address that a package or another repository gave. If `is_anonymous`, git is
@@ -87,7 +96,7 @@ pub fn check_out(folder: &Path, repository: &str, revision: &str) -> Result<()> 
 /// file later.
 pub fn check_out_over_https(
     folder: &Path,
-    repository: &str,
+    remote: Remote,
     revision: &str,
     files: Files,
     is_anonymous: bool,
@@ -100,7 +109,7 @@ pub fn check_out_over_https(
     if is_anonymous {
         run(folder, "config", &["credential.helper", ""])?;
     }
-    fetch(folder, repository, revision, files)
+    fetch(folder, remote, revision, files)
 }
 
 /// Each fetch adds objects, and git never drops those of a partial clone. Only starting again frees them.
@@ -127,9 +136,28 @@ fn prepare(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn fetch(folder: &Path, repository: &str, revision: &str, files: Files) -> Result<()> {
-    run(folder, "config", &["--", "remote.origin.url", repository])?;
+fn fetch(folder: &Path, remote: Remote, revision: &str, files: Files) -> Result<()> {
+    run(
+        folder,
+        "config",
+        &["--", "remote.origin.url", remote.address],
+    )?;
     choose_files(folder, files)?;
+    // Git trusts a file in place of the system's certificates, so each gets a try of its own.
+    match (download(folder, revision, None), remote.ca_file) {
+        (Err(first), Some(ca_file)) => download(folder, revision, Some(ca_file))
+            .with_context(|| format!("{first:#}; and with --ca-file"))?,
+        (outcome, _) => outcome?,
+    }
+    let note = folder.join(".git").join(FIRST_SIZE);
+    if !note.exists() {
+        fs::write(note, size_of_objects(folder).to_string())?;
+    }
+    Ok(())
+}
+
+/// Both steps reach the remote, since the checkout fetches the files that it needs.
+fn download(folder: &Path, revision: &str, ca_file: Option<&Path>) -> Result<()> {
     let fetch = [
         "--quiet",
         "--depth=1",
@@ -139,13 +167,9 @@ fn fetch(folder: &Path, repository: &str, revision: &str, files: Files) -> Resul
         "origin",
         revision,
     ];
-    run(folder, "fetch", &fetch)?;
+    run_trusting(ca_file, folder, "fetch", &fetch)?;
     let checkout = ["--quiet", "--force", "--detach", "FETCH_HEAD"];
-    run(folder, "checkout", &checkout)?;
-    let note = folder.join(".git").join(FIRST_SIZE);
-    if !note.exists() {
-        fs::write(note, size_of_objects(folder).to_string())?;
-    }
+    run_trusting(ca_file, folder, "checkout", &checkout)?;
     Ok(())
 }
 
@@ -167,7 +191,22 @@ fn choose_files(folder: &Path, files: Files) -> Result<()> {
 
 /// Runs a git command that may ask no questions, and returns what it printed.
 fn run(folder: &Path, command: &str, arguments: &[&str]) -> Result<String> {
+    run_trusting(None, folder, command, arguments)
+}
+
+/// As [`run`], with the certificates of `ca_file`, if there is one, in place of the system's.
+fn run_trusting(
+    ca_file: Option<&Path>,
+    folder: &Path,
+    command: &str,
+    arguments: &[&str],
+) -> Result<String> {
     let mut git = Command::new("git");
+    if let Some(ca_file) = ca_file {
+        git.env("GIT_SSL_CAINFO", std::path::absolute(ca_file)?);
+        // Git for Windows would otherwise ignore the file.
+        git.args(["-c", "http.schannelUseSSLCAInfo=true"]);
+    }
     git.current_dir(folder);
     for &setting in SETTINGS {
         git.args(["-c", setting]);

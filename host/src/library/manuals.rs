@@ -7,8 +7,8 @@
 //! Anyone may have written a package's manifest, so only a whole hash at a plain HTTPS address is followed.
 
 use super::address::followable;
-use super::contents::PAGE_EXTENSIONS;
-use super::git::Files;
+use super::contents::{is_built_page, is_written_page};
+use super::git::{Files, Remote};
 use super::names::set_name;
 use super::observer::{Observer, Task};
 use super::package_pages::{Nuspec, Repository};
@@ -16,7 +16,6 @@ use super::store::{Built, Store};
 use super::{checkouts, git, pages};
 use anyhow::{Context, Result, ensure};
 use index::format::manifest::Package;
-use indexer::has_extension;
 use std::path::Path;
 use url::Url;
 use walkdir::WalkDir;
@@ -38,7 +37,7 @@ const HASH_LENGTHS: [usize; 2] = [40, 64];
 
 /// The repository at this address has no pages in any of the usual folders.
 #[derive(Debug, thiserror::Error)]
-#[error("{0} has no usual folder of Markdown; name one with `index add nuget:ID --content`")]
+#[error("{0} has no usual folder of pages; name one with `index add nuget:ID --content`")]
 pub struct NoManual(String);
 
 /// A manual that a package points to.
@@ -80,6 +79,7 @@ impl Manual {
         store: &Store,
         content: Option<&str>,
         published_at: Option<&str>,
+        ca_file: Option<&Path>,
         observer: &dyn Observer,
     ) -> Result<Built> {
         let _lock = store.lock(checkouts::LOCK)?;
@@ -87,7 +87,11 @@ impl Manual {
         let checkout = checkouts::scratch(store)?;
         let root = checkout.path();
         let progress = observer.begin(Task::Fetching(&self.name));
-        git::check_out_over_https(root, &self.url, &self.commit, Files::All, self.is_public)?;
+        let remote = Remote {
+            address: &self.url,
+            ca_file,
+        };
+        git::check_out_over_https(root, remote, &self.commit, Files::All, self.is_public)?;
         drop(progress);
 
         let content = content.map(String::from).or_else(|| manual_folder(root));
@@ -113,11 +117,16 @@ fn checked(repository: &Repository, is_public: bool) -> Result<Url> {
     Ok(url)
 }
 
-/// The first of the usual folders that has pages, as the repository spells it.
+/// The first of the usual folders that has pages, as the repository spells it. A built site is taken only
+/// if no folder has its source.
 fn manual_folder(root: &Path) -> Option<String> {
+    first_folder_with(root, is_written_page).or_else(|| first_folder_with(root, is_built_page))
+}
+
+fn first_folder_with(root: &Path, is_page: fn(&Path) -> bool) -> Option<String> {
     let has_pages = |folder: &String| {
         let mut entries = WalkDir::new(root.join(folder)).into_iter().flatten();
-        entries.any(|entry| has_extension(entry.path(), &PAGE_EXTENSIONS))
+        entries.any(|entry| is_page(entry.path()))
     };
     let mut present = FOLDERS.iter().filter_map(|folder| spelling(root, folder));
     present.find(has_pages)
@@ -171,6 +180,10 @@ mod tests {
             ("docs/README.md docs/docs/a.md", Some("docs/docs")),
             ("docs/content/logo.txt docs/a.md", Some("docs")),
             ("Documentation/b/a.md", Some("Documentation")),
+            ("website/docs/a.mdx", Some("website/docs")),
+            ("doc/index.rst", Some("doc")),
+            ("docs/index.html docs/a.html", Some("docs")),
+            ("docs/index.html wiki/a.md", Some("wiki")),
             ("README.md", None),
         ] {
             let root = tempfile::tempdir().unwrap();

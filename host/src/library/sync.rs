@@ -313,13 +313,19 @@ impl Syncer {
         };
         let wanted = source.revision.as_deref().unwrap_or("HEAD");
         let progress = observer.begin(Task::Fetching(&source.name));
-        git::check_out(&folder, &repository, wanted)?;
+        let ca_file = self.ca_file.as_deref();
+        let remote = git::Remote {
+            address: &repository,
+            ca_file,
+        };
+        git::check_out(&folder, remote, wanted)?;
         drop(progress);
         let commit = git::head(&folder).context("the repository has no commit")?;
 
         let access = dependents::Access {
             is_offline: self.is_offline,
             is_public: source.base_url.as_deref().is_some_and(urls::is_public),
+            ca_file,
         };
         let others = dependents::check_out(&folder, access, observer)?;
         let revision = revision(source, &commit.id, &others);
