@@ -4,6 +4,7 @@
 //! read       get each page's text, from the library or from Learn, and cut it into passages
 //! measure    compare each passage with the query, by terms and by meaning
 //! network    weigh those features into a score, by which the pages are then ordered again
+//! tables     pass over the other rows of a long table in which one was looked up
 //! rivals     keep either a topic of the guide or the page that it points to
 //! versions   find what is for other versions than the user's
 //! choose     fill the reply with what is likeliest to answer, byte for byte
@@ -17,6 +18,7 @@ mod network;
 mod page;
 mod read;
 pub mod rivals;
+mod tables;
 pub mod versions;
 
 pub use features::PassageFeatures;
@@ -40,6 +42,11 @@ pub fn read_and_score(
         page.candidate.features.passages = page.evidence();
         let weights = &found.ranking.fitted.after_reading;
         page.score = page.candidate.features.score(weights);
+        // The network was fitted on Microsoft's tables, and is left to judge those.
+        if found.source_of(&page.candidate).is_private() {
+            let shares: Vec<f32> = page.features.iter().map(|own| own.terms).collect();
+            tables::narrow(&page.passages.all, &shares, &mut page.scores);
+        }
     }
     Ok(pages)
 }

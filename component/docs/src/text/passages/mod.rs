@@ -6,5 +6,5 @@ mod model;
 mod pieces;
 mod split;
 
-pub use model::{Kind, Passages};
+pub use model::{Kind, Passage, Passages};
 pub use split::{Options, split};
