@@ -3,7 +3,8 @@
 
 --sites has `sites.json` and an archive for each site. Each is indexed into a library of its own,
 and then read through the tools. The questions in fixtures/site-questions.jsonl are model-written
-and model-labelled, from the sites' files and not from any search's results.
+and model-labelled, from the sites' files. Two have a further page, which a search returned and which
+was then read and found to answer.
 
 A question does not name its library, so the target is for a search in the site's scope. The
 last column, which has no target, is for the default scope, where the built-in guide competes.
@@ -49,6 +50,8 @@ SCOPES = {"aspire.dev": "Aspire"}
 
 # A comment that tells the generator how to show a line, and that no reader sees.
 HIGHLIGHT = re.compile(r"highlight-(start|end|next-line)|\[!code |// ---cut")
+# A site's build may put a value, such as its version, in place of this.
+PLACEHOLDER = re.compile(r"%[A-Z][A-Z_]+%")
 INLINE_CODE = re.compile(r"(`+)[^`\n].*?\1")
 MARKUP = re.compile(
     r"""
@@ -107,7 +110,7 @@ class Report:
     clean: Tally = field(default_factory=Tally)
     answered: Tally = field(default_factory=Tally)
     unscoped: Tally = field(default_factory=Tally)
-    # For each question, the names of the site's pages in the top five.
+    # For each question, the pages in the top five.
     results: dict[str, list[str]] = field(default_factory=dict)
 
     def tallies(self) -> list[tuple[str, Tally, bool]]:
@@ -187,6 +190,15 @@ def without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
+def has_line(dense: str, line: str) -> bool:
+    """Whether a text has a line of code, as written or with its placeholders filled."""
+    if line in dense:
+        return True
+    parts = PLACEHOLDER.split(line)
+    filled = r"[\w.-]+".join(map(re.escape, parts))
+    return len(parts) > 1 and any(parts) and re.search(filled, dense) is not None
+
+
 def judge_page(page: Page, text: str, report: Report) -> None:
     """`text` is what the server has of the page, and is empty if it has nothing."""
     has_words = len(page.words & words_of(text)) >= MIN_WORDS * len(page.words)
@@ -195,7 +207,7 @@ def judge_page(page: Page, text: str, report: Report) -> None:
     for block in page.code_blocks:
         shown = [line for line in block if not HIGHLIGHT.search(line)]
         lines = [without_spaces(line) for line in shown if line.strip()]
-        missing = [line for line in lines if line not in dense]
+        missing = [line for line in lines if not has_line(dense, line)]
         is_present = len(lines) - len(missing) >= MIN_LINES * len(lines)
         report.code.add(is_present, f"{page.name}: {''.join(missing):.60}")
     if text:
@@ -207,9 +219,9 @@ def judge_page(page: Page, text: str, report: Report) -> None:
 def top_five(
     server: Server, names_by_url: dict[str, str], **arguments: str
 ) -> list[str]:
-    """The names of the site's pages among a search's results."""
+    """A search's results: the site's files by their names, and other pages by URL."""
     urls = RESULT_URL.findall(server.call("search_dotnet_docs", **arguments))
-    return [names_by_url[url] for url in urls if url in names_by_url]
+    return [names_by_url.get(url, url) for url in urls]
 
 
 def measure(host: Path, site: Site, home: Path) -> Report:
