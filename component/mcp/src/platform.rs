@@ -24,6 +24,9 @@ pub const CACHED: &str = "x-dotnet-docs-cached";
 /// Set by our host on a reply that has expired but stands in for a site that is failing.
 pub const STALE: &str = "x-dotnet-docs-stale";
 
+/// Ends the reason that our host gives for a request that never left it. WASI has only text to say so in.
+pub const NOT_SENT: &str = ". Nothing was sent";
+
 /// Why a request got no reply. The text completes a sentence about the site.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum NetError {
@@ -42,6 +45,17 @@ pub enum NetError {
     /// Anything else, with its reason.
     #[error("{0}")]
     Failed(String),
+}
+
+impl NetError {
+    /// False only if it is certain that the site did not get the request.
+    pub fn may_have_arrived(&self) -> bool {
+        match self {
+            Self::Denied | Self::BreakerOpen => false,
+            Self::Timeout | Self::TooLarge => true,
+            Self::Failed(reason) => !reason.ends_with(NOT_SENT),
+        }
+    }
 }
 
 /// The network, the clocks, randomness, rate limits and the audit log.

@@ -435,7 +435,7 @@ await check("while the provider is down a token is used to its end, and calls re
 await check("a wrong secret is named as the cause, and nothing reaches the API", async () => {
   const call = await stockGateway({ secret: `${CLIENT_SECRET}-old` });
   const before = presented.length;
-  assert.match(await call(), /identity provider answered 401 Unauthorized \(invalid_client\)/);
+  assert.match(await call(), /identity provider answered 401 Unauthorized \(invalid_client\)\. Nothing was sent\./);
   assert.equal(presented.length, before);
 });
 await check("the secret does not follow a redirect", async () => {

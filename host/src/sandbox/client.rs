@@ -62,7 +62,13 @@ impl Client {
             web::check_proxy(request.url()).map_err(|error| Failure::Other(error.to_string()))?;
         }
         let client = self.for_url(request.url(), route)?;
-        let response = client.execute(request).await.map_err(failure)?;
+        let response = match client.execute(request).await {
+            Ok(response) => response,
+            Err(error) if purpose == Purpose::Api && error.is_connect() => {
+                return Err(Failure::NotSent(failure(error).to_string()));
+            }
+            Err(error) => return Err(failure(error)),
+        };
         let status = response.status();
         let headers = headers_for_guest(response.headers());
         let body = web::body_within(response, limit).await;

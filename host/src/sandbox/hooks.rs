@@ -3,6 +3,7 @@
 use super::Sandbox;
 use super::reply::{Failure, Reply};
 use http_body_util::{BodyExt, Full};
+use mcp::platform::NOT_SENT;
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 /// Work that goes on after a message's head is handed over. There is none here: bodies are read whole.
@@ -30,6 +31,7 @@ fn wasi_error(failure: Failure) -> Error {
         Failure::BreakerOpen => Error::DestinationUnavailable,
         Failure::Timeout => Error::HttpResponseTimeout,
         Failure::TooLarge => Error::HttpResponseBodySize(None),
+        Failure::NotSent(reason) => Error::InternalError(Some(format!("{reason}{NOT_SENT}"))),
         other => Error::InternalError(Some(other.to_string())),
     }
 }

@@ -30,6 +30,9 @@ pub enum Failure {
     Timeout,
     #[error("too large")]
     TooLarge,
+    /// A catalogued API was sent nothing, for this reason.
+    #[error("{0}")]
+    NotSent(String),
     #[error("{0}")]
     Other(String),
 }

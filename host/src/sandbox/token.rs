@@ -235,7 +235,7 @@ impl Attempt {
     fn credential(&self) -> Result<Arc<Credential>, Failure> {
         match &self.token {
             Ok(token) => Ok(token.credential.clone()),
-            Err(error) => Err(Failure::Other(format!(
+            Err(error) => Err(Failure::NotSent(format!(
                 "the gateway has no token for it, since the identity provider {error}"
             ))),
         }

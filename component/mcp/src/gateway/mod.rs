@@ -69,10 +69,31 @@ impl Gateway<'_> {
 }
 
 fn unanswered(error: &NetError, method: &http::Method) -> Failure {
-    let caution = if method.is_idempotent() {
+    let caution = if method.is_idempotent() || !error.may_have_arrived() {
         ""
     } else {
         " It may have acted all the same, so check before repeating the call."
     };
     Failure::Unavailable(format!("The API could not be used: {error}.{caution}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::NOT_SENT;
+
+    #[test]
+    fn only_a_request_that_may_have_arrived_may_have_acted() {
+        for (error, expected) in [
+            (NetError::Timeout, true),
+            (NetError::Failed("reset".into()), true),
+            (NetError::Failed(format!("no token{NOT_SENT}")), false),
+            (NetError::Denied, false),
+        ] {
+            let Failure::Unavailable(text) = unanswered(&error, &http::Method::POST) else {
+                panic!("the arguments were not at fault");
+            };
+            assert_eq!(text.contains("may have acted"), expected, "{text}");
+        }
+    }
 }
