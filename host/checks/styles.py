@@ -104,16 +104,20 @@ class Operation:
         # Swagger 2 puts a schema's keywords on the parameter itself.
         schema = self.resolved(parameter.get("schema", parameter))
         style, is_exploded = self.style(parameter)
-        if style == "deepObject":
+        # The gateway keeps a dictionary's keys under its name, as ASP.NET Core allows.
+        is_dictionary = is_of(schema, "object") and "properties" not in schema
+        is_spread = is_exploded and parameter["in"] == "query"
+        is_json = "content" in parameter
+        if style == "deepObject" or (is_dictionary and is_spread and not is_json):
             keys = [key for key in pairs if key.startswith(f"{name}[")]
             fields = {key[len(name) + 1 : -1]: only(pairs.pop(key)) for key in keys}
             return {name: fields} if fields else {}
-        if is_exploded and parameter["in"] == "query" and "properties" in schema:
+        if is_spread and "properties" in schema:
             return self.take_fields(schema, pairs)
         if name not in pairs:
             return {}
         texts = pairs.pop(name)
-        if "content" in parameter:
+        if is_json:
             return {name: loads(only(texts))}
         if is_of(schema, "array"):
             return {

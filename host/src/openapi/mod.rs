@@ -14,6 +14,8 @@ mod tool;
 
 pub use fetch::fetch;
 pub use read::Document;
+pub use read::notes::reword;
+pub use tool::DEPRECATED;
 
 use crate::cli::Generate;
 use crate::terminal;

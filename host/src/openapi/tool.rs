@@ -16,6 +16,8 @@ const MAX_DEPTH: u32 = 4;
 /// Nested objects are spelt out less deeply until a tool's schema is about this small.
 const SCHEMA_BYTES: usize = 12_000;
 const MAX_DESCRIPTION_CHARS: usize = 1500;
+/// Starts the description of a deprecated operation.
+pub const DEPRECATED: &str = "Deprecated. ";
 
 /// What became of an operation.
 pub enum Conversion {
@@ -159,7 +161,7 @@ fn description(operation: &Value, name: &str) -> String {
         format!("{:.MAX_DESCRIPTION_CHARS$}", paragraphs.join("\n"))
     };
     if operation["deprecated"] == true {
-        return format!("Deprecated. {description}");
+        return format!("{DEPRECATED}{description}");
     }
     description
 }

@@ -132,7 +132,7 @@ impl Model {
         }
         let response = request.send().await?.error_for_status()?;
         let draft = draft_in(&web::body(response).await?)?;
-        tool["description"] = description(&draft)?.into();
+        describe_tool(tool, description(&draft)?);
         describe_arguments(tool, &draft);
         Ok(())
     }
@@ -205,6 +205,15 @@ fn description(draft: &Value) -> Result<String> {
     Ok(format!("{description:.MAX_DESCRIPTION$}"))
 }
 
+/// A deprecated tool stays so, whatever the model wrote.
+fn describe_tool(tool: &mut Value, mut description: String) {
+    let old = tool["description"].as_str().unwrap_or_default();
+    if old.starts_with(openapi::DEPRECATED) && !description.starts_with(openapi::DEPRECATED) {
+        description.insert_str(0, openapi::DEPRECATED);
+    }
+    tool["description"] = description.into();
+}
+
 /// Only arguments that the tool already has are described, so a model cannot add one.
 fn describe_arguments(tool: &mut Value, draft: &Value) {
     let Some(Value::Object(properties)) = tool.pointer_mut("/inputSchema/properties") else {
@@ -215,7 +224,7 @@ fn describe_arguments(tool: &mut Value, draft: &Value) {
             && let Some(text) = draft["arguments"][name].as_str()
         {
             let text = format!("{text:.MAX_ARGUMENT_DESCRIPTION$}");
-            schema.insert("description".into(), text.into());
+            openapi::reword(schema, &text);
         }
     }
 }
@@ -240,5 +249,16 @@ mod tests {
             let outcome = draft_in(reply.as_bytes()).and_then(|draft| description(&draft));
             assert_eq!(outcome.ok().as_deref(), expected, "{content}");
         }
+    }
+
+    #[test]
+    fn what_generate_noted_is_kept() {
+        let top = json!({ "description": "Old. Sent as `$top` in the query." });
+        let mut tool = json!({ "description": "Deprecated. Old.", "inputSchema": { "properties": { "top": top } } });
+        describe_tool(&mut tool, "New.".into());
+        describe_arguments(&mut tool, &json!({ "arguments": { "top": "New." } }));
+        assert_eq!(tool["description"], "Deprecated. New.");
+        let top = &tool["inputSchema"]["properties"]["top"];
+        assert_eq!(top["description"], "New. Sent as `$top` in the query.");
     }
 }

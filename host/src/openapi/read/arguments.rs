@@ -2,7 +2,8 @@
 
 use super::endpoint::Obstacle;
 use super::json::{fields, has_string};
-use super::{keywords, nulls, page_size};
+use super::notes::Note;
+use super::{nulls, page_size};
 use index::regex;
 use mcp::catalog::{Parameter, Place};
 use serde_json::{Map, Value, json};
@@ -38,10 +39,7 @@ impl Arguments {
             && let Value::Object(converted) = &mut schema
         {
             let place = place_word(route.place);
-            keywords::add_note(
-                converted,
-                &format!("Sent as `{}` in the {place}.", route.name),
-            );
+            Note::Renamed.add(converted, &format!("{}` in the {place}.", route.name));
         }
         if is_required {
             self.required.push(name.clone());

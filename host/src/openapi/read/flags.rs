@@ -1,8 +1,9 @@
 //! Enums whose members can be combined. A document lists only the members, but System.Text.Json writes a
 //! combination as `"Read, Write"`, or as the sum `3`.
 
-use super::keywords::{Keywords, add_note};
+use super::keywords::Keywords;
 use super::marks::is_marked;
+use super::notes::Note;
 use index::regex;
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ pub fn allow_combinations(converted: &mut Keywords, schema: &Value, members: &[V
     let names: Option<Vec<&str>> = members.iter().map(plain_name).collect();
     let listed = Value::from(members);
 
-    let advice = match (bits, names) {
+    match (bits, names) {
         (Some(bits), _) if is_declared || looks_like_flags(schema, &bits) => {
             converted.insert("type".into(), "integer".into());
             if bits.iter().all(|member| *member >= 0) {
@@ -22,16 +23,15 @@ pub fn allow_combinations(converted: &mut Keywords, schema: &Value, members: &[V
                 converted.insert("minimum".into(), 0.into());
                 converted.insert("maximum".into(), Value::from(all));
             }
-            format!("A sum of some of the flags {listed}.")
+            Note::SummedFlags.add(converted, &format!("{listed}."));
         }
         (_, Some(names)) if is_declared => {
             let any = names.join("|");
             converted.insert("pattern".into(), format!("^({any})(, ?({any}))*$").into());
-            format!("Some of the flags {listed}, with commas between them.")
+            Note::NamedFlags.add(converted, &format!("{listed}, with commas between them."));
         }
         _ => return false,
-    };
-    add_note(converted, &advice);
+    }
     true
 }
 

@@ -1,5 +1,6 @@
 //! Converts those keywords of a schema that hold no other schema: its type, bounds and allowed values.
 
+use super::document::Document;
 use super::json::{fields, has_string, items, strings};
 use super::{flags, nulls, numbers};
 use serde_json::{Map, Value, json};
@@ -64,13 +65,6 @@ pub fn options(schema: &Value) -> Vec<&Value> {
     all.filter(|option| !nulls::is_only_null(option)).collect()
 }
 
-/// Adds a sentence to the description of a converted schema.
-pub fn add_note(converted: &mut Keywords, note: &str) {
-    let own = converted.get("description").and_then(Value::as_str);
-    let description = format!("{} {note}", own.unwrap_or_default());
-    converted.insert("description".into(), description.trim().into());
-}
-
 /// The start of the description of a schema or a parameter.
 pub fn description(described: &Value) -> Option<Value> {
     let text = described["description"].as_str()?.trim();
@@ -79,12 +73,11 @@ pub fn description(described: &Value) -> Option<Value> {
 
 /// The schema's `required`. .NET lists there each parameter of a constructor, though it takes null for one that
 /// is left out. So a field that may be null is not demanded.
-pub fn required(schema: &Value) -> Option<Value> {
+pub fn required(document: &Document, schema: &Value) -> Option<Value> {
     let mut demanded = Vec::new();
     for name in schema["required"].as_array()? {
         let field = &schema["properties"][name.as_str().unwrap_or_default()];
-        let is_nullable = field["nullable"] == true || has_string(&field["type"], "null");
-        if !is_nullable {
+        if !nulls::is_allowed(document, field) {
             demanded.push(name.clone());
         }
     }
@@ -207,5 +200,19 @@ mod tests {
         ] {
             assert_eq!(Value::Object(flat(&schema)), expected, "{schema}");
         }
+    }
+
+    #[test]
+    fn a_field_that_may_be_null_is_not_demanded() {
+        let document = Document::of(json!({ "state": { "enum": ["open", null] } }));
+        let schema = json!({
+            "properties": {
+                "a": { "type": "string" },
+                "b": { "oneOf": [{ "type": "null" }, { "type": "object" }] },
+                "c": { "$ref": "#/state" },
+            },
+            "required": ["a", "b", "c"],
+        });
+        assert_eq!(required(&document, &schema), Some(json!(["a"])));
     }
 }

@@ -11,6 +11,7 @@ pub mod json;
 mod keywords;
 pub mod marks;
 mod neighbours;
+pub mod notes;
 mod nulls;
 mod numbers;
 mod page_size;

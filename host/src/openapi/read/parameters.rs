@@ -11,6 +11,7 @@ use super::endpoint::Obstacle;
 use super::json::{fields, items, strings};
 use super::keywords;
 use super::marks::{CATCH_ALL, is_marked};
+use super::notes;
 use super::schema::Converter;
 use super::subtypes;
 use anyhow::Result;
@@ -143,10 +144,12 @@ impl<'a> Reader<'a> {
         }
         let parameter = declared.parameter;
         let mut schema = self.converter.convert(declared.schema, self.depth)?;
-        if let Some(description) = keywords::description(parameter) {
-            schema["description"] = description;
+        if let Some(Value::String(description)) = keywords::description(parameter)
+            && let Value::Object(converted) = &mut schema
+        {
+            notes::reword(converted, &description);
         }
-        let route = Parameter {
+        let mut route = Parameter {
             place,
             name: declared.name.into(),
             separator: separator(parameter, &schema, self.document).map(String::from),
@@ -160,6 +163,8 @@ impl<'a> Reader<'a> {
             self.arguments
                 .add_fields(&schema, place, declared.is_required);
         } else {
+            // A dictionary's bare keys could pose as other parameters. ASP.NET Core also binds `name[key]`.
+            route.deep |= place == Place::Query && is_exploded && schema["type"] == "object";
             let is_required = declared.is_required || place == Place::Path;
             self.arguments.add(route, schema, is_required);
         }
@@ -170,11 +175,12 @@ impl<'a> Reader<'a> {
         if let Some(body) = &self.body
             && !self.document.reaches_private(body.schema, Reach::Parts)
         {
+            self.converter.discriminators = subtypes::discriminators(self.document, body.schema);
             // The body's fields become arguments, so its own level does not count.
             let schema = self.converter.convert(body.schema, self.depth + 1)?;
             body.add_to(&mut self.arguments, schema);
-            self.arguments.discriminators = subtypes::discriminators(self.document, body.schema);
         }
+        self.arguments.discriminators = self.converter.discriminators;
         self.arguments.read_only = self.converter.read_only;
         Ok(self.arguments)
     }
@@ -260,5 +266,40 @@ mod tests {
                 "{parameter}"
             );
         }
+    }
+
+    fn arguments_with(parameter: &Value) -> Arguments {
+        let operation = json!({ "parameters": [parameter] });
+        arguments_of(&Document::of(json!({})), &json!({}), &operation, 2).unwrap()
+    }
+
+    #[test]
+    fn a_dictionary_in_a_query_is_spread_under_its_name() {
+        let schema = json!({ "type": "object", "additionalProperties": {} });
+        let parameter = json!({ "in": "query", "name": "a", "schema": schema });
+        assert!(arguments_with(&parameter).routes["a"].deep);
+    }
+
+    #[test]
+    fn a_described_parameter_still_lists_its_flags() {
+        let flags = json!({ "enum": [1, 2], "x-enumFlags": true });
+        let schema = json!({ "allOf": [flags], "description": "Inner." });
+        let parameter =
+            json!({ "in": "query", "name": "a", "description": "Outer.", "schema": schema });
+        let expected = "Outer. A sum of some of the flags [1,2].";
+        assert_eq!(
+            arguments_with(&parameter).schemas["a"]["description"],
+            expected
+        );
+    }
+
+    #[test]
+    fn a_discriminator_is_offered_though_it_is_marked_read_only() {
+        let marked = json!({ "type": "string", "readOnly": true });
+        let schema =
+            json!({ "discriminator": "kind", "properties": { "kind": marked, "id": marked } });
+        let arguments = arguments_with(&json!({ "in": "body", "name": "a", "schema": schema }));
+        assert!(arguments.schemas.contains_key("kind"));
+        assert_eq!(Vec::from_iter(arguments.read_only), ["id"]);
     }
 }

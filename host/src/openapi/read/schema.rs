@@ -9,6 +9,7 @@
 use super::document::{Document, Reach};
 use super::json::{fields, has_string, items, strings};
 use super::keywords::{self, Keywords};
+use super::notes;
 use super::nulls::{self, NULLABLE};
 use super::subtypes::Family;
 use anyhow::Result;
@@ -35,6 +36,9 @@ pub struct Converter<'a> {
     nesting: u32,
     /// The fields that were left out because the API only writes them.
     pub read_only: BTreeSet<String>,
+    /// The fields that name a subtype. The API reads them even if they are marked `readOnly`, as a property
+    /// with no setter is.
+    pub discriminators: BTreeSet<String>,
 }
 
 impl<'a> Converter<'a> {
@@ -45,6 +49,7 @@ impl<'a> Converter<'a> {
             nodes: 0,
             nesting: 0,
             read_only: BTreeSet::new(),
+            discriminators: BTreeSet::new(),
         }
     }
 
@@ -169,7 +174,7 @@ impl<'a> Converter<'a> {
                 None => own.extend(self.cut(schema)),
             }
         }
-        if let Some(required) = keywords::required(schema) {
+        if let Some(required) = keywords::required(self.document, schema) {
             own.insert("required".into(), required);
         }
         Ok(own)
@@ -182,7 +187,7 @@ impl<'a> Converter<'a> {
         for (name, field) in fields(&object["properties"]) {
             if self.document.reaches_private(field, Reach::Parts) {
                 hidden.push(name.as_str());
-            } else if field["readOnly"] == true {
+            } else if field["readOnly"] == true && !self.discriminators.contains(name) {
                 self.read_only.insert(name.clone());
             } else {
                 shown.insert(name.clone(), self.convert(field, depth)?);
@@ -208,6 +213,10 @@ impl<'a> Converter<'a> {
 /// Fields and lists of fields add up, a closed object stays closed, and otherwise the later keyword wins.
 fn merge(into: &mut Keywords, from: Keywords) {
     for (key, value) in from {
+        if let ("description", Some(text)) = (key.as_str(), value.as_str()) {
+            notes::reword(into, text);
+            continue;
+        }
         match (into.get_mut(&key), value) {
             (Some(Value::Object(old)), Value::Object(new)) if key == "properties" => {
                 old.extend(new);

@@ -10,6 +10,7 @@
 use super::document::{Document, MAX_REFERENCE_CHAIN, Reach, Subtype};
 use super::json::items;
 use super::keywords::{self, Keywords};
+use super::notes::Note;
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashSet};
 use std::ptr;
@@ -86,7 +87,7 @@ impl<'a> Family<'a> {
         if self.is_abstract && field["type"] == "string" {
             field["enum"] = json!(tags);
         } else if let Value::Object(field) = field {
-            keywords::add_note(field, &format!("The subtypes are {}.", tags.join(", ")));
+            Note::Subtypes.add(field, &format!("{}.", tags.join(", ")));
         }
     }
 }
