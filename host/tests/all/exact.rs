@@ -294,3 +294,13 @@ fn a_reply_keeps_its_location_wait_paging_and_character_set_but_no_secret() {
         check(&session.text("file", json!({ "path": path })), expected);
     }
 }
+
+#[test]
+fn a_body_that_cannot_be_read_is_refused_with_the_reason() {
+    let (machine, api) = gateway("values.json", &[]);
+    let server = machine.http(&SERVE);
+    let arguments = r#"{"id":1,"price":1e400}"#;
+    let answer = exchange(&server.url, "POST /execute/get", &[], arguments);
+    check(&answer.body, &["number out of range"]);
+    assert!(api.take().is_empty());
+}

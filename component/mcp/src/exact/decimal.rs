@@ -1,6 +1,7 @@
 //! Compares numbers of any length by their digits.
 
 use std::cmp::Ordering;
+use std::fmt;
 
 /// No `u64` has this many factors of 2 or of 5, so more zeros cannot make a number divisible by one.
 const DECISIVE_ZEROS: i64 = 64;
@@ -104,6 +105,14 @@ impl Decimal {
     /// The place of the first digit: 1 for the units, and 0 for the tenths.
     fn magnitude(&self) -> i64 {
         self.digits.len() as i64 + self.exponent
+    }
+}
+
+/// Equal numbers are displayed alike: 1.50 and 1.5 as `15e-1`.
+impl fmt::Display for Decimal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.is_negative { "-" } else { "" };
+        write!(out, "{sign}{:0>1}e{}", self.digits, self.exponent)
     }
 }
 

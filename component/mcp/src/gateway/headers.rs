@@ -13,17 +13,18 @@ const NAMES: [&str; 10] = [
     "location", "operation-location", "azure-asyncoperation", "retry-after", "retry-after-ms",
     "x-ms-retry-after-ms", "link", "content-range", "x-count", "x-inlinecount",
 ];
-/// Paging has no standard header, but its names are made of few words.
+/// Paging has no standard header, but its names are made of few words. They may run on, as in `X-TotalCount`.
 #[rustfmt::skip]
-const PAGING_WORDS: [&str; 8] = [
-    "page", "pages", "pagesize", "paging", "pagination", "total", "cursor", "continuation",
+const PAGING_WORDS: [&str; 6] = [
+    "page", "paging", "pagination", "total", "cursor", "continuation",
 ];
 const MAX_HEADERS: usize = 16;
 const MAX_VALUE_CHARS: usize = 4000;
 
 /// Whether a header of an API's reply may be shown to the caller. The name is in lower case.
 pub fn is_shown_header(name: &str) -> bool {
-    NAMES.contains(&name) || name.split('-').any(|word| PAGING_WORDS.contains(&word))
+    let is_paging = |part: &str| PAGING_WORDS.iter().any(|word| part.starts_with(word));
+    NAMES.contains(&name) || name.split('-').any(is_paging)
 }
 
 /// A line for each header that is shown.
@@ -105,6 +106,7 @@ mod tests {
                 r#"{"owner":1}"#,
                 r#"x-pagination: {"owner":"[redacted]"}"#,
             ),
+            (200, "x-totalcount", "42", "x-totalcount: 42"),
             (200, "set-cookie", "a=b", ""),
         ] {
             let reply = http::Response::builder().status(status).header(name, value);

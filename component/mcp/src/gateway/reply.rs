@@ -22,10 +22,25 @@ pub fn describe(operation: &Operation, reply: &Incoming) -> String {
 
 /// What was created is often named only by its URL, the rest of which is an internal route.
 fn describe_empty(reply: &Incoming) -> String {
-    match header(reply, "location").rsplit_once('/') {
-        Some((_, id)) if reply.status() == StatusCode::CREATED => format!("Created: {id}"),
-        _ => String::new(),
+    let id = last_segment(header(reply, "location"));
+    if reply.status() == StatusCode::CREATED && !id.is_empty() {
+        format!("Created: {id}")
+    } else {
+        String::new()
     }
+}
+
+/// The last segment of a URL's path, with any query, which may hold the id.
+fn last_segment(url: &str) -> &str {
+    let path = url.split(['?', '#']).next().unwrap_or_default();
+    let after_origin = match path.split_once("://") {
+        Some((_, rest)) => rest.find('/').map_or("", |slash| &rest[slash..]),
+        None => path,
+    };
+    let segment = after_origin.trim_end_matches('/');
+    let start = segment.rfind('/').map_or(0, |slash| slash + 1);
+    let skipped = path.len() - after_origin.len() + start;
+    url[skipped..].trim_end_matches('/')
 }
 
 fn describe_body(reply: &Incoming, redacted: &[String]) -> String {
@@ -34,7 +49,7 @@ fn describe_body(reply: &Incoming, redacted: &[String]) -> String {
     let content_type = header(reply, "content-type");
     let media_type = content_type.split(';').next().unwrap_or_default().trim();
     let binary = || format!("[Binary reply: {media_type}, {size} bytes]");
-    if !is_text(media_type) {
+    if !is_text(&media_type.to_ascii_lowercase()) {
         return binary();
     }
     let charset = charset_of(content_type).unwrap_or("utf-8");
@@ -86,6 +101,7 @@ mod tests {
                 r#"{"pin":"[redacted]"}"#,
             ),
             ("application/json", r#""a\r\n\u200b""#, r#""a\r\n""#),
+            ("Application/JSON", "[1.10]", "[1.10]"),
             ("image/png", "abc", "[Binary reply: image/png, 3 bytes]"),
             ("text/plain", "a\0", "[Binary reply: text/plain, 2 bytes]"),
             (
@@ -106,5 +122,20 @@ mod tests {
         let mut text = "año".to_owned();
         cut(&mut text, 2);
         assert!(text.starts_with("a\n[Cut at 1 of 4 bytes."), "{text}");
+    }
+
+    #[test]
+    fn what_was_created_is_the_end_of_its_location() {
+        for (url, expected) in [
+            ("https://api.example/orders/7", "7"),
+            ("/orders/7/", "7"),
+            ("7", "7"),
+            ("/orders/7?from=a/b", "7?from=a/b"),
+            ("/orders?id=7", "orders?id=7"),
+            ("https://api.example", ""),
+            ("", ""),
+        ] {
+            assert_eq!(last_segment(url), expected, "{url}");
+        }
     }
 }

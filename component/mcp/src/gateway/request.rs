@@ -18,7 +18,9 @@ pub enum Error {
         "The argument `{0}` goes in a path, so it cannot be empty or hold a `.` or `..` segment."
     )]
     UnfitForPath(String),
-    #[error("The argument `{0}` goes in a header, so it must be printable ASCII.")]
+    #[error(
+        "The argument `{0}` goes in a header, so it must be printable ASCII, with no space at either end."
+    )]
     UnfitForHeader(String),
     #[error("The path arguments must all be given, and cannot form a `.` or `..` segment.")]
     BadPath,
@@ -105,7 +107,7 @@ impl<'a> Parts<'a> {
                 }
                 Place::Header => {
                     let text = encode::items(value).join(",");
-                    if !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+                    if !fits_header(&text) {
                         return Err(Error::UnfitForHeader(argument.clone()));
                     }
                     parts.headers.push((parameter.name.as_str(), text));
@@ -142,6 +144,12 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// A server strips the spaces around a header's value.
+fn fits_header(text: &str) -> bool {
+    let is_printable = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    is_printable && text.trim() == text
+}
+
 fn has_dot_segment(path: &str) -> bool {
     // Some servers decode twice, treat a backslash as a slash, or drop what follows a semicolon.
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
@@ -170,6 +178,19 @@ mod tests {
         ];
         for (path, expected) in cases {
             assert_eq!(has_dot_segment(path), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_header_holds_only_what_arrives_unchanged() {
+        for (text, expected) in [
+            ("a b", true),
+            ("", true),
+            (" a", false),
+            ("a ", false),
+            ("é", false),
+        ] {
+            assert_eq!(fits_header(text), expected, "{text}");
         }
     }
 }

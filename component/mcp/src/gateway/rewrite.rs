@@ -24,11 +24,18 @@ pub fn rewrite_json(json: &str, redacted: &[String], edit: impl Fn(&mut String))
         rewritten.extend(rest[..quote].split_ascii_whitespace());
         rest = &rest[quote..];
 
+        let from_quote = rest;
         let mut text: String = take_value(&mut rest)?;
+        let written = &from_quote[..from_quote.len() - rest.len()];
         edit(&mut text);
         let after_colon = rest.trim_start().strip_prefix(':');
         let withheld = after_colon.filter(|_| is_listed(&text, redacted));
-        rewritten += &Value::String(text).to_string();
+        // Most strings have no escape and are not edited, so they need not be encoded again.
+        if !written.contains('\\') && written[1..written.len() - 1] == text {
+            rewritten += written;
+        } else {
+            rewritten += &Value::String(text).to_string();
+        }
 
         if let Some(withheld) = withheld {
             rest = withheld;

@@ -173,10 +173,12 @@ fn deny(service: &Service, context: &Context, denial: &Denial) -> Response {
 }
 
 fn execute_tool(service: &Service, context: &Context, name: &str, body: &[u8]) -> Response {
-    let Some(arguments) = bare_arguments(body) else {
-        service.audit_refusal(context, Outcome::Malformed);
-        let advice = "The body must be a JSON object that holds the tool's arguments.";
-        return Response::refusal(400, advice);
+    let arguments = match bare_arguments(body) {
+        Ok(arguments) => arguments,
+        Err(reason) => {
+            service.audit_refusal(context, Outcome::Malformed);
+            return Response::refusal(400, &reason);
+        }
     };
     let arguments = Given::bare(arguments, body);
     match execute::execute(service, context, name, arguments, &Value::Null) {
@@ -193,13 +195,15 @@ fn execute_tool(service: &Service, context: &Context, name: &str, body: &[u8]) -
     }
 }
 
-fn bare_arguments(body: &[u8]) -> Option<Arguments> {
+fn bare_arguments(body: &[u8]) -> Result<Arguments, String> {
+    const ADVICE: &str = "The body must be a JSON object that holds the tool's arguments";
     if body.trim_ascii().is_empty() {
-        return Some(Arguments::new());
+        return Ok(Arguments::new());
     }
     match json::parse(body) {
-        Ok(Value::Object(arguments)) => Some(arguments),
-        _ => None,
+        Ok(Value::Object(arguments)) => Ok(arguments),
+        Ok(_) => Err(format!("{ADVICE}.")),
+        Err(error) => Err(format!("{ADVICE}: {error}.")),
     }
 }
 

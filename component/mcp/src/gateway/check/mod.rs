@@ -20,7 +20,7 @@ use crate::catalog::{Operation, Place};
 use crate::exact::{Exact, Fields};
 use crate::validate::{missing_argument, unknown_argument};
 use serde_json::Value;
-use walk::Walk;
+use walk::{LeftOut, Walk};
 
 const MERGE_PATCH: &str = "application/merge-patch+json";
 
@@ -48,7 +48,6 @@ pub fn check(
         left_out: Vec::new(),
     };
     let mut arguments = Fields::new();
-    let mut not_sent = Vec::new();
     for (name, mut value) in given {
         let Some(own_schema) = schema["properties"].get(&name) else {
             if walk.leaves_out(&name) {
@@ -62,9 +61,8 @@ pub fn check(
             let is_allowed = can_carry_null(operation, &name) && walk.allows_null(own_schema);
             if is_allowed || (is_field && is_merge_patch) {
                 arguments.push((name, value));
-            } else if is_field && operation.method == "PATCH" {
-                // Here the field keeps its old value, though the caller may have meant to clear it.
-                not_sent.push(format!("`{name}`, which cannot be null"));
+            } else if is_field {
+                walk.left_out.push(LeftOut::Null(name));
             }
             continue;
         }
@@ -78,8 +76,16 @@ pub fn check(
     }
     check_together(&arguments, schema, library)?;
 
-    for name in walk.left_out {
-        let note = format!("`{name}`, which is read-only");
+    let mut not_sent = Vec::new();
+    for field in walk.left_out {
+        let note = match field {
+            LeftOut::ReadOnly(name) => format!("`{name}`, which is read-only"),
+            // Here the field keeps its old value, though the caller may have meant to clear it.
+            LeftOut::Null(name) if operation.method == "PATCH" => {
+                format!("`{name}`, which cannot be null")
+            }
+            LeftOut::Null(_) => continue,
+        };
         if !not_sent.contains(&note) {
             not_sent.push(note);
         }

@@ -45,6 +45,10 @@ fn a_value_that_fits_is_sent_as_it_was_given() {
         (json!({ "items": quoted }), r#"["9007199254740993",1]"#),
         (quoted, r#""7""#),
         (json!({}), "null"),
+        (
+            json!({ "uniqueItems": true }),
+            r#"[99999999999999.99,99999999999999.98,1,"1e0"]"#,
+        ),
         (nullable(&number), "null"),
         (json!({ "items": nullable(&number) }), "[0.000001,null]"),
         (closed(&json!({ "b": nullable(&number) })), r#"{"b":null}"#),
@@ -91,6 +95,12 @@ fn a_refusal_names_the_place_and_the_reason() {
         (&json!({ "exclusiveMinimum": 0 }), "0.0", "a", "more than 0"),
         (&json!({ "maxLength": 1 }), r#""ab""#, "a", "1 characters"),
         (&json!({ "uniqueItems": true }), "[1,1]", "a", "equal"),
+        (
+            &json!({ "uniqueItems": true }),
+            "[[1.50],[15e-1]]",
+            "a",
+            "equal",
+        ),
         (&json!({ "items": integer }), "[1,null]", "a/1", "integer"),
         (&json!({ "required": ["b"] }), "{}", "a/b", "required"),
         (&closed(&json!({})), r#"{"b":null}"#, "a/b", "no such field"),
@@ -123,6 +133,27 @@ fn null_keeps_its_meaning_in_a_merge_patch_and_in_an_older_catalog() {
         (&older, r#"{"b":null}"#, r#"{"b":null}"#),
     ] {
         assert_eq!(sent(operation, &object, value).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn a_patch_names_a_field_that_it_could_not_clear_at_any_depth() {
+    let patch = Operation {
+        method: "PATCH".into(),
+        ..operation()
+    };
+    let object = closed(&json!({ "b": { "type": "integer" } }));
+    let schema = closed(&json!({ "a": { "type": "array", "items": object } }));
+    for (given, expected) in [
+        (r#"{"a":null}"#, "`a`, which cannot be null"),
+        (
+            r#"{"a":[{"b":null},{"b":null}]}"#,
+            "`b`, which cannot be null",
+        ),
+    ] {
+        let fields = Exact::of(given).into_fields().unwrap();
+        let checked = check(&patch, &schema, &Library::default(), fields).unwrap();
+        assert_eq!(checked.not_sent, [expected]);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::fault::{Fault, Problem};
 use super::library::Library;
 use super::scalars;
-use crate::exact::{Exact, Fields};
+use crate::exact::{Decimal, Exact, Fields};
 use crate::validate::remove_nulls;
 use serde_json::Value;
 
@@ -16,6 +16,13 @@ const OWN_KEYWORDS: [&str; 25] = [
     "examples",
 ];
 
+/// A field that was given and is not sent, by its name.
+pub enum LeftOut {
+    ReadOnly(String),
+    /// Its value was null, which its schema does not allow.
+    Null(String),
+}
+
 /// The check of one call's arguments.
 pub struct Walk<'a> {
     pub library: &'a Library,
@@ -25,8 +32,8 @@ pub struct Walk<'a> {
     pub keeps_null_fields: bool,
     /// Fields that the API writes and does not read.
     pub read_only: &'a [String],
-    /// Those of them that were given, and taken out.
-    pub left_out: Vec<String>,
+    /// The fields that were given, and taken out.
+    pub left_out: Vec<LeftOut>,
 }
 
 impl Walk<'_> {
@@ -58,7 +65,7 @@ impl Walk<'_> {
     pub fn leaves_out(&mut self, name: &str) -> bool {
         let is_read_only = self.read_only.iter().any(|listed| listed == name);
         if is_read_only {
-            self.left_out.push(name.into());
+            self.left_out.push(LeftOut::ReadOnly(name.into()));
         }
         is_read_only
     }
@@ -84,8 +91,8 @@ impl Walk<'_> {
             }
         }
         if schema["uniqueItems"] == true {
-            let rounded = Value::Array(items.iter().map(Exact::rounded).collect());
-            self.library.check(&rounded, "uniqueItems", &true.into())?;
+            let compared = Value::Array(items.iter().map(comparable).collect());
+            self.library.check(&compared, "uniqueItems", &true.into())?;
         }
         Ok(())
     }
@@ -120,7 +127,11 @@ impl Walk<'_> {
             return Ok(true);
         }
         if *field == Exact::Null && declared.is_some() {
-            return Ok(self.allows_null(schema));
+            let is_allowed = self.allows_null(schema);
+            if !is_allowed {
+                self.left_out.push(LeftOut::Null(name.into()));
+            }
+            return Ok(is_allowed);
         }
         self.fit(field, schema)?;
         Ok(true)
@@ -157,6 +168,25 @@ impl Walk<'_> {
         *value = attempt;
         self.left_out.extend(left_out);
         Ok(())
+    }
+}
+
+/// A stand-in that equals another only if the values are equal. Rounding would make two long numbers alike,
+/// so each becomes text, and a quote before each real string keeps the two kinds apart.
+fn comparable(value: &Exact) -> Value {
+    match value {
+        Exact::Number(digits) => {
+            let number = Decimal::parse(digits).unwrap_or_default();
+            Value::String(number.to_string())
+        }
+        Exact::String(text) => Value::String(format!("\"{text}")),
+        Exact::Array(items) => Value::Array(items.iter().map(comparable).collect()),
+        Exact::Object(fields) => {
+            let fields = fields.iter();
+            let compared = fields.map(|(name, field)| (name.clone(), comparable(field)));
+            Value::Object(compared.collect())
+        }
+        Exact::Null | Exact::Bool(_) => value.rounded(),
     }
 }
 
