@@ -1,7 +1,7 @@
 // All that the page shows follows from its address, so that reloading, sharing and Back need nothing else.
 //
 //   #search?query=span&scope=C%23&version=8
-//   #read?url=docs://team/deploy&version=8&at=steps
+//   #read?url=docs://wiki/deploy&version=8&at=steps
 
 /**
  * @typedef {Record<string, string | undefined>} Values

@@ -37,7 +37,7 @@ const SEARCH: Tool = Tool {
         Argument {
             name: "query",
             kind: Kind::RequiredWords,
-            description: "Keywords, a question, an API name or a pasted error, in English or Spanish.",
+            description: "Keywords, a question, an API name or a pasted error, in English, Spanish or the language of the team's pages.",
             help: "",
         },
         TOP_ARGUMENT,
