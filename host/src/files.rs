@@ -1,9 +1,9 @@
-//! Reads files of bounded size, and writes them so that no reader sees half of one.
+//! Reads files of bounded size, writes them so that no reader sees half of one, and gives each one name.
 
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// The largest configuration, catalog, OpenAPI document or project file that is read.
@@ -35,6 +35,27 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
+/// The absolute path with links resolved, spelt as people and other programs spell it.
+///
+/// Windows answers in its verbatim form, `\\?\UNC\server\share`. That equals no path in a project or from a
+/// client, and its `?` reads as a wildcard. The standard library puts it back wherever a long path needs it.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let real = path.as_ref().canonicalize()?;
+    let plain = real.to_str().and_then(without_verbatim_prefix);
+    // A name such as `a.` can be reached only in the verbatim form.
+    let plain = plain.map(PathBuf::from).filter(|plain| plain.exists());
+    Ok(plain.unwrap_or(real))
+}
+
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    if let Some(share) = rest.strip_prefix(r"UNC\") {
+        return Some(format!(r"\\{share}"));
+    }
+    let has_drive = rest.get(1..2) == Some(":");
+    has_drive.then(|| rest.to_owned())
+}
+
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
@@ -51,6 +72,25 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
-    draft.persist(&target).map_err(|failure| failure.error)?;
-    Ok(())
+    // On Windows `persist` fails on a long path, and while anyone is reading the old file.
+    let draft = draft.into_temp_path();
+    fs::rename(&draft, &target)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_drive_or_a_share_loses_the_verbatim_prefix() {
+        for (path, expected) in [
+            (r"\\?\C:\shop", Some(r"C:\shop")),
+            (r"\\?\UNC\files\team\shop", Some(r"\\files\team\shop")),
+            (r"\\?\Volume{1}\shop", None),
+            (r"\\files\team", None),
+            ("/shop", None),
+        ] {
+            assert_eq!(without_verbatim_prefix(path).as_deref(), expected, "{path}");
+        }
+    }
 }

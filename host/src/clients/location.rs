@@ -35,7 +35,7 @@ impl UserFolders {
     /// The folders of the user who runs this. On Windows, variables can move them.
     pub fn find() -> Result<Self> {
         let on_windows = |name: &str| folder_in_variable(name).filter(|_| cfg!(windows));
-        let home = on_windows("USERPROFILE").or_else(dirs::home_dir);
+        let home = std::env::home_dir();
         let settings = on_windows("APPDATA").or_else(dirs::config_dir);
         let local = on_windows("LOCALAPPDATA").or_else(dirs::data_local_dir);
         Ok(Self {

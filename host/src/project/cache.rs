@@ -18,7 +18,7 @@ use crate::terminal;
 use anyhow::{Result, anyhow};
 use assemblies::{Input, READER_VERSION};
 use index::dotnet::version::Version;
-use index::format::manifest::Set;
+use index::format::manifest::{Fault, Set};
 use indexer::has_extension;
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -49,6 +49,18 @@ pub enum Outcome {
     Empty,
     /// None of its files could be read.
     Unreadable,
+}
+
+impl Outcome {
+    /// Whether it is a set that has to be made again.
+    pub fn is_damaged(&self) -> bool {
+        matches!(self, Self::Ready(set) if is_damaged(set))
+    }
+}
+
+/// Whether a set's file has been cut short or wiped since it was mapped.
+pub fn is_damaged(set: &MappedSet) -> bool {
+    set.fault() == Some(Fault::Damaged)
 }
 
 /// A source as its files are at this moment.
@@ -219,9 +231,11 @@ impl Cache {
 
     fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        // On Windows `persist` takes a long path only in the form that this gives.
+        let folder = self.folder.canonicalize()?;
+        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
         draft.write_all(bytes)?;
-        draft.persist(self.folder.join(name))?;
+        draft.persist(folder.join(name))?;
         Ok(())
     }
 

@@ -126,6 +126,12 @@ impl Loader {
         self.publish_pages();
     }
 
+    /// Whether a file of the cache has been damaged while in use. Another load makes it again.
+    pub(super) fn has_damaged_set(&self) -> bool {
+        self.loaded.values().any(Outcome::is_damaged)
+            || self.pages.iter().any(PackagePages::is_damaged)
+    }
+
     fn publish_pages(&self) {
         let sets = self.pages.iter().filter_map(|pages| pages.mapped.clone());
         self.library.set_package_pages(sets.collect());
@@ -134,6 +140,7 @@ impl Loader {
     /// Stands for a workspace that is yet to be read, or could not be: none of its names is known.
     pub(super) fn forget(&mut self) {
         self.library.set_project(None, Vec::new(), false);
+        self.loaded.clear();
         self.pages.clear();
         self.publish_pages();
         if self.names.is_some() {
@@ -157,6 +164,7 @@ impl Loader {
     fn known(&self, edition: &Edition) -> Outcome {
         match self.loaded.get(&key_of(edition)) {
             Some(Outcome::Pending | Outcome::Unreadable) | None => self.cache.find(edition),
+            Some(old) if old.is_damaged() => self.cache.find(edition),
             Some(same) => same.clone(),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A search pays for every set that it opens, so hundreds of packages cannot each have their own.
 
-use super::cache::{Cache, short_digest};
+use super::cache::{Cache, is_damaged, short_digest};
 use super::read::{Reference, Solution};
 use crate::files::modified;
 use crate::library::package_pages::{self, NoManifest, WRITER_VERSION};
@@ -36,7 +36,9 @@ impl PackagePages {
         sets.retain(|pages| !pages.versions.is_empty());
         for pages in &mut sets {
             let is_same = |old: &&Self| old.is_made && old.file_name == pages.file_name;
-            if let Some(old) = before.iter().find(is_same) {
+            if let Some(old) = before.iter().find(is_same)
+                && !old.is_damaged()
+            {
                 pages.mapped.clone_from(&old.mapped);
                 pages.is_made = true;
             } else {
@@ -92,6 +94,11 @@ impl PackagePages {
             mapped: None,
             is_made: false,
         }
+    }
+
+    /// Whether the set has to be made again.
+    pub fn is_damaged(&self) -> bool {
+        self.mapped.as_deref().is_some_and(is_damaged)
     }
 
     /// Makes the set, unless it is made already or stops being wanted.

@@ -157,6 +157,9 @@ impl Watcher {
                     continue;
                 }
                 self.check_inputs();
+                if loader.has_damaged_set() {
+                    self.update(round, State::begin_round);
+                }
                 // Not every source file is among the inputs, yet an edit to any may declare a name.
                 if let Some(solution) = &solution {
                     loader.scan_names(solution);

@@ -7,6 +7,7 @@
 //! ```
 
 use super::read::Solution;
+use crate::files::real_path;
 use crate::library::sdk;
 use crate::options::Config;
 use crate::terminal;
@@ -31,8 +32,8 @@ impl Workspace {
         let Some(given) = given_path(config) else {
             return Ok(None);
         };
-        let path = dunce::canonicalize(given)
-            .or_else(|error| dunce::canonicalize(under_home(given).ok_or(error)?))
+        let path = real_path(given)
+            .or_else(|error| real_path(under_home(given).ok_or(error)?))
             .with_context(|| Usage(format!("--project {}", given.display())))?;
         Ok(Some(Self { paths: vec![path] }))
     }
@@ -154,13 +155,13 @@ fn given_path(config: &Config) -> Option<&Path> {
 /// No shell stands between a client and this program, so nothing else expands a `~`.
 fn under_home(path: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix("~").ok()?;
-    Some(dirs::home_dir()?.join(rest))
+    Some(std::env::home_dir()?.join(rest))
 }
 
 /// Desktop clients start servers in the root or the home folder, which are nobody's project.
 fn usable(folder: &Path) -> Option<PathBuf> {
-    let path = dunce::canonicalize(folder).ok()?;
-    let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+    let path = real_path(folder).ok()?;
+    let home = std::env::home_dir().and_then(|home| real_path(home).ok());
     let is_root = path.parent().is_none();
     let is_home = home.as_ref() == Some(&path);
     (!is_root && !is_home).then_some(path)

@@ -3,6 +3,7 @@
 use crate::support::*;
 use serde_json::{Value, json};
 use std::env::consts::EXE_SUFFIX;
+use std::process::Command;
 
 const HOST: &str = env!("CARGO_BIN_EXE_host");
 const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk">
@@ -12,8 +13,12 @@ const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk">
 /// The findings about clients of a `doctor` that must exit with `code`.
 #[track_caller]
 fn client_findings(machine: &Machine, code: i32, flags: &[&str]) -> Vec<Value> {
-    let mut command = machine.command(&["doctor", "--json"]);
-    let output = command.args(flags).output().unwrap();
+    findings_of(machine.command(&["doctor", "--json"]).args(flags), code)
+}
+
+#[track_caller]
+fn findings_of(doctor: &mut Command, code: i32) -> Vec<Value> {
+    let output = doctor.output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(code), "{report:#}");
     assert_eq!(report["ok"], code == 0);
@@ -49,6 +54,10 @@ fn setup_lists_the_clients_that_it_finds_and_removes_only_its_own_entry() {
     check(&machine.run(&["setup", "codex", "--remove"]), &["no entry"]);
     assert!(!machine.path(".codex").exists());
     machine.exits(2, &["setup", "--remove"]);
+
+    // Here, in the home folder, the user's file is the workspace's too.
+    machine.run(&["setup", "codex"]);
+    assert_eq!(machine.run(&["setup"]).matches("config.toml").count(), 1);
 }
 
 #[test]
@@ -72,11 +81,13 @@ fn doctor_starts_each_entry_where_its_client_would() {
     let none = client_findings(&machine, 0, &[]);
     check(&none[0].to_string(), &["note", "dotnet-docs setup"]);
 
-    machine.write("Shop.csproj", PROJECT);
+    // The home folder itself is never taken for a project.
+    machine.write("shop/Shop.csproj", PROJECT);
     for client in ["claude-desktop", "cursor", "codex"] {
         machine.run(&["setup", client]);
     }
-    let findings = client_findings(&machine, 0, &[]);
+    let mut doctor = machine.command(&["doctor", "--json"]);
+    let findings = findings_of(doctor.current_dir(machine.path("shop")), 0);
     let expected = [
         ("claude-desktop", "no project was found"),
         ("cursor", "targets net8.0"),

@@ -53,14 +53,19 @@ pub fn shared(path: &str) -> Option<PathBuf> {
             std::env::var_os("REQUIRE_SHARED").is_none(),
             "the public test data is required here"
         );
-        // Not `eprintln!`, which the test runner would swallow.
-        let _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED {}: no public test data",
-            std::thread::current().name().unwrap()
-        );
+        note_skipped("no public test data");
     }
     path
+}
+
+/// Says that the test, or a part of it, does not run here.
+pub fn note_skipped(reason: &str) {
+    // Not `eprintln!`, which the test runner would swallow.
+    let _ = writeln!(
+        std::io::stderr(),
+        "SKIPPED {}: {reason}",
+        std::thread::current().name().unwrap()
+    );
 }
 
 /// An empty home folder, in which the host is offline unless it is given a site.

@@ -32,7 +32,7 @@ fn machine() -> Machine {
     machine
 }
 
-fn look_up(session: &mut Session, name: &str) -> String {
+pub fn look_up(session: &mut Session, name: &str) -> String {
     session.text("lookup_dotnet_api", json!({ "name": name }))
 }
 
@@ -43,7 +43,7 @@ fn notify(session: &mut Session, method: &str) -> Value {
     asked
 }
 
-fn offer_roots(session: &mut Session) -> Value {
+pub fn offer_roots(session: &mut Session) -> Value {
     let params = json!({
         "protocolVersion": "2025-11-25",
         "capabilities": { "roots": { "listChanged": true } },
@@ -95,13 +95,10 @@ fn a_client_that_never_gives_its_roots_is_told_that_there_is_no_project() {
     let machine = machine();
     let mut session = machine.stdio(&["--project", ""]);
     offer_roots(&mut session);
-    // Windows takes the home folder from the system, so there the scratch one is a workspace.
-    if cfg!(unix) {
-        check(
-            &session.search("dependency injection"),
-            &["no project was found"],
-        );
-    }
+    check(
+        &session.search("dependency injection"),
+        &["no project was found"],
+    );
 }
 
 #[test]
@@ -169,6 +166,23 @@ fn a_torn_file_in_the_cache_is_made_again() {
         std::fs::write(entry.unwrap().path(), [0; 100]).unwrap();
     }
     check(&machine.run(&arguments), &["8.0.999"]);
+}
+
+/// Windows refuses to cut a file that is mapped.
+#[test]
+#[cfg(unix)]
+fn a_file_of_the_cache_that_is_cut_under_a_server_is_made_again() {
+    let machine = machine();
+    let mut session = machine.stdio(&["--project", "work/Old"]);
+    check(&look_up(&mut session, "Widget.Spin"), &["double Spin("]);
+    for entry in machine.path("data/packages").read_dir().unwrap() {
+        std::fs::write(entry.unwrap().path(), "").unwrap();
+    }
+    eventually(|| {
+        let reply = look_up(&mut session, "Widget.Spin");
+        check(&reply, &["!No API named"]);
+        reply.contains("double Spin(")
+    });
 }
 
 #[test]

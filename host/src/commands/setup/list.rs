@@ -3,11 +3,12 @@
 use crate::cli::Client;
 use crate::clients::file;
 use crate::clients::location::{self, UserFolders};
+use crate::files::real_path;
 use crate::terminal::{self, BOLD};
 use anyhow::Result;
 use clap::ValueEnum;
 use interface::SERVER_NAME;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Prints a line for each file of each client that is found. It changes nothing.
 pub fn run() -> Result<()> {
@@ -18,8 +19,7 @@ pub fn run() -> Result<()> {
             absent.push(client.to_string());
             continue;
         }
-        let shared = location::workspace_file(client).filter(|path| path.exists());
-        for path in user.files(client).into_iter().chain(shared) {
+        for path in files_of(client, &user) {
             print_row(client, &path)?;
         }
     }
@@ -29,6 +29,18 @@ pub fn run() -> Result<()> {
     }
     terminal::print(format_args!("`{SERVER_NAME} setup CLIENT` connects one."))?;
     Ok(())
+}
+
+/// The user's files, and the workspace's if it is there. In the home folder that may be one of the user's.
+fn files_of(client: Client, user: &UserFolders) -> Vec<PathBuf> {
+    let mut files = user.files(client);
+    if let Some(shared) = location::workspace_file(client)
+        && let Ok(real) = real_path(&shared)
+        && !files.iter().flat_map(real_path).any(|own| own == real)
+    {
+        files.push(shared);
+    }
+    files
 }
 
 fn print_row(client: Client, path: &Path) -> Result<()> {
