@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use tempfile::NamedTempFile;
 
 /// The largest configuration, catalog, OpenAPI document or project file that is read.
 pub const MAX_INPUT: usize = 64 << 20;
@@ -40,7 +41,13 @@ pub fn modified(path: &Path) -> Option<SystemTime> {
 /// Windows answers in its verbatim form, `\\?\UNC\server\share`. That equals no path in a project or from a
 /// client, and its `?` reads as a wildcard. The standard library puts it back wherever a long path needs it.
 pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
-    let real = path.as_ref().canonicalize()?;
+    let path = path.as_ref();
+    let real = match path.canonicalize() {
+        Ok(real) => real,
+        // Some of Windows' virtual drives cannot resolve a path at all.
+        Err(_) if path.exists() => std::path::absolute(path)?,
+        Err(error) => return Err(error),
+    };
     let plain = real.to_str().and_then(without_verbatim_prefix);
     // A name such as `a.` can be reached only in the verbatim form.
     let plain = plain.map(PathBuf::from).filter(|plain| plain.exists());
@@ -72,9 +79,13 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
-    // On Windows `persist` fails on a long path, and while anyone is reading the old file.
-    let draft = draft.into_temp_path();
-    fs::rename(&draft, &target)
+    put_in_place(draft, &target)
+}
+
+/// Gives a draft its name. On Windows, `persist` would fail on a long path, and while anyone reads the old file.
+pub fn put_in_place(draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let closed = draft.into_temp_path();
+    fs::rename(&closed, target)
 }
 
 #[cfg(test)]

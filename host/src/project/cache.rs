@@ -12,6 +12,7 @@
 //! made again.
 
 use super::plan::{Content, Source};
+use crate::files::put_in_place;
 use crate::library::store::Store;
 use crate::library::{MappedSet, SetBytes, time};
 use crate::terminal;
@@ -231,12 +232,9 @@ impl Cache {
 
     fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
-        // On Windows `persist` takes a long path only in the form that this gives.
-        let folder = self.folder.canonicalize()?;
-        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
         draft.write_all(bytes)?;
-        draft.persist(folder.join(name))?;
-        Ok(())
+        put_in_place(draft, &self.folder.join(name))
     }
 
     /// Notes which sets a workspace uses now, and deletes those that it has left behind, such as a package's
