@@ -3,12 +3,17 @@
 use crate::support::*;
 use serde_json::{Value, json};
 use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
 use std::process::Command;
 
-const HOST: &str = env!("CARGO_BIN_EXE_host");
 const PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>
 </Project>"#;
+
+/// A build for Windows that was made elsewhere is given a path with no drive.
+fn host() -> PathBuf {
+    std::path::absolute(env!("CARGO_BIN_EXE_host")).unwrap()
+}
 
 /// The findings about clients of a `doctor` that must exit with `code`.
 #[track_caller]
@@ -112,7 +117,7 @@ fn doctor_names_an_entry_that_cannot_work() {
             json!({ "command": gone, "args": ["--stdio"] }),
             "does not exist",
         ),
-        (json!({ "command": HOST, "args": wrong }), "absent.toml"),
+        (json!({ "command": host(), "args": wrong }), "absent.toml"),
     ] {
         write_entry(&machine, ".cursor/mcp.json", entry);
         let findings = client_findings(&machine, 1, &[]);
@@ -126,7 +131,7 @@ fn doctor_passes_offline_mode_on() {
     let machine = Machine::with_learn(&learn);
     let arguments = ["--stdio", "--offline=false"];
     let variables = json!({ "DOTNET_DOCS_OFFLINE": "false" });
-    let local = json!({ "command": HOST, "args": arguments, "env": variables });
+    let local = json!({ "command": host(), "args": arguments, "env": variables });
     write_entry(&machine, ".cursor/mcp.json", local);
     write_entry(
         &machine,
@@ -158,7 +163,7 @@ fn doctor_does_not_start_what_a_repository_asks_for() {
     write_entry(
         &machine,
         ".mcp.json",
-        json!({ "command": HOST, "args": arguments }),
+        json!({ "command": host(), "args": arguments }),
     );
     let findings = client_findings(&machine, 0, &[]);
     assert_eq!(findings.len(), 1, "{findings:?}");
@@ -179,7 +184,11 @@ fn doctor_finds_a_workspaces_bare_command_on_path() {
         &["not on PATH"],
     );
 
-    std::fs::hard_link(HOST, folder.path().join(format!("dotnet-docs{EXE_SUFFIX}"))).unwrap();
+    std::fs::hard_link(
+        host(),
+        folder.path().join(format!("dotnet-docs{EXE_SUFFIX}")),
+    )
+    .unwrap();
     let findings = client_findings(&machine, 0, &[]);
     assert_eq!(findings[0]["status"], "ok", "{findings:?}");
 }

@@ -211,12 +211,13 @@ fn an_export_imports_only_wasi_and_holds_a_private_set_only_when_named() {
     let machine = Machine::new();
     machine
         .write("team/a.md", "# Zorblax")
-        .run(&["index", "add", "team"]);
-    for (flags, has_team) in [(&[][..], false), (&["--include-set", "team"], true)] {
+        .run(&["index", "add", "team", "--name", "quux"]);
+    // The component's own text has `docs://team` as an example.
+    for (flags, has_team) in [(&[][..], false), (&["--include-set", "quux"], true)] {
         machine.run(&[&["export", "-o", "edge.wasm", "--model", "never"], flags].concat());
         let bytes = std::fs::read(machine.path("edge.wasm")).unwrap();
         assert_eq!(
-            bytes.windows(11).any(|window| window == b"docs://team"),
+            bytes.windows(11).any(|window| window == b"docs://quux"),
             has_team
         );
         assert!(bytes.len() < 8 << 20, "{} bytes", bytes.len());
