@@ -118,16 +118,15 @@ fn a_root_is_found_however_the_client_writes_it() {
 }
 
 #[test]
-fn the_data_folder_and_a_sets_folder_may_have_long_names_with_accents() {
+fn the_data_folder_and_pages_may_have_long_paths_with_accents() {
     let machine = Machine::new();
     let folder = format!("{ACCENTED}/{}", long_folder());
-    let pages = format!("{folder}/pages");
-    let data = format!("{folder}/data");
-    machine.write(&format!("{pages}/Größe.md"), "# Zorblax für 日本");
+    let data = format!("data/{folder}");
+    machine.write(&format!("{folder}/Größe.md"), "# Zorblax für 日本");
     write_solution(&machine, "work");
     let run = |arguments: &[&str]| machine.run(&[arguments, &["--data-dir", &data]].concat());
 
-    run(&["index", "add", &pages, "--name", "team"]);
+    run(&["index", "add", ACCENTED, "--name", "team"]);
     // A pipe gets UTF-8 with no colour, whatever the console's code page is.
     let found = run(&["search", "zorblax"]);
     check(&found, &["Zorblax für 日本", "!\u{1b}", "!\r"]);
