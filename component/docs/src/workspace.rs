@@ -170,7 +170,16 @@ fn relative(root: &str, path: &str) -> Option<String> {
 /// One spelling for a `file:` URL, a Windows path and its verbatim form.
 fn plain(path: &str) -> String {
     let path = match path.strip_prefix("file://") {
-        Some(encoded) => percent_decode_str(encoded).decode_utf8_lossy(),
+        Some(encoded) => {
+            let decoded = percent_decode_str(encoded).decode_utf8_lossy();
+            // In `file://server/share` the two slashes are part of the path.
+            let is_local = decoded.starts_with('/') || has_drive(&decoded);
+            if is_local {
+                decoded
+            } else {
+                Cow::Owned(format!("//{decoded}"))
+            }
+        }
         None => Cow::Borrowed(path),
     };
     let path = path.replace('\\', "/").to_lowercase();
@@ -250,6 +259,7 @@ mod tests {
             ("/w", "/w/src/Api/Tests/A.cs", Some("Tests")),
             ("/w", "src/Api/tool.cs", Some("tool")),
             ("/w", "Program.cs", Some("Top")),
+            (r"\\nas\w", "file://nas/w/src/Api/A.cs", Some("Shop.Api")),
             (r"\\?\C:\W", r"c:\w\src\Api\A.cs", Some("Shop.Api")),
             (
                 r"C:\My W",

@@ -54,7 +54,9 @@ impl Dependents {
     }
 
     fn json(&mut self, folder: &Folder, path: &str) -> Option<Value> {
-        let problem = match folder.read(path).map(|text| serde_json::from_str(&text)) {
+        // DocFX allows comments and trailing commas, and real files have them.
+        let parse = |text: String| jsonc_parser::parse_to_serde_value(&text, &Default::default());
+        let problem = match folder.read(path).map(parse) {
             Ok(Ok(value)) => return Some(value),
             Err(Unreadable::Absent) => return None,
             Ok(Err(error)) => error.to_string(),

@@ -458,7 +458,7 @@ mod tests {
         let config =
             r#"{"dependent_repositories": [{"path_to_root": "spec"}, {"path_to_root": "code"}]}"#;
         let docfx = r#"{"build": {"content": [
-            {"src": "spec/text", "dest": "lang/spec", "files": ["**/*.md"], "exclude": "old/**"}
+            {"src": "spec/text", "dest": "lang/spec", "files": ["**/*.md"], "exclude": "old/**"},
         ]}}"#;
         let fixture = Fixture::new(&[
             (".openpublishing.publish.config.json", config),

@@ -107,7 +107,7 @@ fn name_for(store: &Store, address: &Address, chosen: Option<&str>) -> Result<St
 fn build_from_path(store: &Store, arguments: &Add) -> Result<Vec<Built>> {
     let path = arguments.path.as_path();
     let whole_path =
-        dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))?;
+        crate::files::real_path(path).with_context(|| format!("cannot read {}", path.display()))?;
     let has_page_options = arguments.content.is_some() || arguments.base_url.is_some();
 
     if let Some(sets) = pack::read(path)? {

@@ -102,7 +102,9 @@ fn read_configuration(root: &Path) -> Result<Vec<Dependent>> {
     if !path.exists() {
         return Ok(Vec::new());
     }
-    let configuration: Configuration = serde_json::from_str(&read_text(&path)?)?;
+    let text = read_text(&path)?;
+    let configuration: Configuration =
+        jsonc_parser::parse_to_serde_value(&text, &Default::default())?;
     let mut dependents = configuration.dependent_repositories;
     for dependent in &mut dependents {
         let path = dependent.path_to_root.trim_start_matches("./");

@@ -36,9 +36,9 @@ pub fn build(
 
 /// A checksum of the names, sizes and times of a folder's files. Any of them may be a page's sample.
 pub(super) fn stamp(store: &Store, root: &Path) -> u32 {
-    let root = dunce::canonicalize(root).unwrap_or_else(|_| root.into());
+    let root = crate::files::real_path(root).unwrap_or_else(|_| root.into());
     // The library may be inside the folder, and writing a set must not count as an edit.
-    let library = dunce::canonicalize(store.folder()).ok();
+    let library = crate::files::real_path(store.folder()).ok();
     let is_wanted = |entry: &DirEntry| {
         let is_ignored = IGNORED.iter().any(|&name| entry.file_name() == name);
         let is_library = Some(entry.path()) == library.as_deref();

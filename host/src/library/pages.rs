@@ -46,7 +46,7 @@ pub fn build(
         items: summary.pages,
         ..Set::default()
     };
-    let source = dunce::canonicalize(root)?.display().to_string();
+    let source = crate::files::real_path(root)?.display().to_string();
     Ok(Built::new(set, file, source, revision))
 }
 

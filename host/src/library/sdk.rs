@@ -34,7 +34,7 @@ impl Series {
 pub fn nuget_cache() -> Option<PathBuf> {
     match env::var_os("NUGET_PACKAGES") {
         Some(named) => Some(named.into()),
-        None => Some(dirs::home_dir()?.join(".nuget").join("packages")),
+        None => Some(env::home_dir()?.join(".nuget").join("packages")),
     }
 }
 
@@ -61,7 +61,7 @@ pub fn dotnet_roots() -> Vec<PathBuf> {
     if let Some(programs) = env::var_os("ProgramFiles") {
         roots.push(Path::new(&programs).join("dotnet"));
     }
-    if let Some(home) = dirs::home_dir() {
+    if let Some(home) = env::home_dir() {
         roots.push(home.join(".dotnet"));
     }
     let search_path = env::var_os("PATH").unwrap_or_default();

@@ -307,7 +307,7 @@ impl Syncer {
     fn fetch(&self, source: &SyncSource, observer: &dyn Observer) -> Result<Checkout> {
         let folder = checkouts::folder_of(&self.store, &source.repository);
         // Git runs in the checkout, from where a relative path would lead elsewhere.
-        let repository = match dunce::canonicalize(&source.repository) {
+        let repository = match crate::files::real_path(&source.repository) {
             Ok(path) => path.display().to_string(),
             Err(_) => source.repository.clone(),
         };

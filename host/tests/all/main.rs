@@ -30,4 +30,5 @@ mod shared_data;
 mod sources;
 mod support;
 mod upkeep;
+mod windows_paths;
 mod workspace;

@@ -2,7 +2,8 @@
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
-const LEVEL: u32 = 7;
+/// The highest, since an export of the ten .NET sets has 50 MiB to fit in.
+const LEVEL: u32 = 9;
 /// With no dictionary, a shorter record gains little.
 const MIN_COMPRESSED: usize = 600;
 /// No record is near this size, so a larger one is damage.
