@@ -88,6 +88,12 @@ fn with_pack(major: u16) -> Machine {
         machine.write(&format!("{pack}/ref/net{major}.0/{name}"), bytes);
     }
     machine.run(&["index", "add", &pack]);
+    machine
+}
+
+/// As [`with_pack`], with a project for .NET 7, which a server finds even if it is not named.
+fn with_pack_and_project(major: u16) -> Machine {
+    let machine = with_pack(major);
     machine.write(
         "work/Old.csproj",
         r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net7.0</TargetFramework></PropertyGroup></Project>"#,
@@ -120,17 +126,21 @@ fn a_project_without_its_pack_uses_the_librarys_or_is_told() {
     let query = "add sizes to a running total";
     let search = ["search", query, "--scope", "API", "--project", "work"];
     check(
-        &with_pack(7).run(&search),
+        &with_pack_and_project(7).run(&search),
         &["Widget.Measure", "!was not searched"],
     );
     let arguments = json!({ "query": query, "scope": "API" });
-    let machine = with_pack(10);
+    let machine = with_pack_and_project(10);
     let mut session = machine.stdio(&["--project", "work"]);
     eventually(|| {
         session
             .text(SEARCH, arguments.clone())
             .contains("for .NET 7 was not searched")
     });
+    check(
+        &session.text(SEARCH, arguments),
+        &["Widget.Measure", "of .NET 10, so .NET 7 may lack it"],
+    );
 }
 
 #[test]

@@ -42,6 +42,8 @@ pub struct Described {
 pub struct ApiSearch<'c, 'a> {
     call: &'c Call<'a>,
     sets: ApiSets<'a>,
+    /// All the library's sets, among which a pack's stand-in is found.
+    all: ApiSets<'a>,
     /// Reference packs that the host got for this call.
     lent: Vec<(Set, ApiSet)>,
     /// A note for each pack that was wanted and not had.
@@ -49,11 +51,12 @@ pub struct ApiSearch<'c, 'a> {
 }
 
 impl<'c, 'a> ApiSearch<'c, 'a> {
-    /// Gets the reference packs that the library lacks. Failing that, those of a near version stand in.
+    /// Gets the reference packs that the library lacks. Failing that, those of another version stand in.
     pub fn new(call: &'c Call<'a>) -> Self {
         let (mut search, lacking) = Self::of_library(call);
         for pack in lacking {
             if let Err(reason) = search.get(&pack) {
+                search.add_stand_in(&pack);
                 let pack = format!("{} for {}", pack.id, pack.version);
                 search.gaps.push(Note::ApisLackPack { pack, reason });
             }
@@ -78,6 +81,7 @@ impl<'c, 'a> ApiSearch<'c, 'a> {
         let search = Self {
             call,
             sets,
+            all,
             lent: Vec::new(),
             gaps: Vec::new(),
         };
@@ -95,6 +99,13 @@ impl<'c, 'a> ApiSearch<'c, 'a> {
             .extend(obtained.map_err(|refusal| refusal.to_string())?.api);
         self.drop_stand_ins(|set| pack.has_id_of(set));
         Ok(())
+    }
+
+    /// Takes the library's newest version of a pack, unless some version of it is searched already.
+    fn add_stand_in(&mut self, pack: &Pack) {
+        if !self.sets.sets().any(|set| pack.has_id_of(set)) {
+            self.sets.adopt(&self.all, |set| pack.has_id_of(set));
+        }
     }
 
     /// Leaves out those packs that pass a test, and are of a version that neither the call nor a project of it has.
