@@ -134,6 +134,16 @@ fn refuse_host_options(config: &Config) -> Result<()> {
             reason: "the edge runtime makes the connections",
         },
         HostOption {
+            name: "nuget_url",
+            is_set: options.nuget_url.is_some(),
+            reason: "the host downloads and reads packages, not the component",
+        },
+        HostOption {
+            name: "refresh_hours",
+            is_set: options.refresh_hours.is_some(),
+            reason: "an export's library is fixed when it is made",
+        },
+        HostOption {
             name: "project",
             is_set: options.project.is_some(),
             reason: "an export reads no project; clients can use /mcp?version=8",

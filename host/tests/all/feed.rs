@@ -255,3 +255,17 @@ fn a_search_of_apis_gets_the_reference_pack_of_its_version() {
         ],
     );
 }
+
+#[test]
+fn an_export_refuses_a_feed_and_refreshing() {
+    let feed = Site::new(answer);
+    let mut refreshing = Machine::with_learn(&feed);
+    let hours = ("DOTNET_DOCS_REFRESH_HOURS", "24".to_owned());
+    refreshing.variables.push(hours);
+    for (machine, expected) in [
+        (machine_with(&feed), "`nuget_url` cannot be exported"),
+        (refreshing, "`refresh_hours` cannot be exported"),
+    ] {
+        check(&machine.exits(2, &["export", "-o", "no.wasm"]), &[expected]);
+    }
+}
