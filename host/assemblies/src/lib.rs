@@ -39,7 +39,7 @@ use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Raised whenever the same files would give a different index file, so that older sets are rebuilt.
-pub const READER_VERSION: u32 = 4;
+pub const READER_VERSION: u32 = 5;
 
 /// The result of indexing one [`Input`].
 pub struct Indexed {
@@ -113,6 +113,7 @@ fn read_assembly(input: &Input, files: &Files) -> Assembly {
     let mut declared = None;
     if let Some(file) = &files.dll {
         // A project may use its own internals, and those of an assembly that names it as a friend.
+        // Most packages name only their own tests, so their internal names are not worth the room.
         let read = match input.package.origin {
             Origin::Package => declare::assembly,
             Origin::Project | Origin::File => declare::with_non_public_names,

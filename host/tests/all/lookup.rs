@@ -172,3 +172,38 @@ fn a_fallback_to_another_product_is_asked_again_and_denies_nothing() {
         ],
     );
 }
+
+#[test]
+fn nothing_is_denied_to_a_project_that_a_package_names_as_its_friend() {
+    let mut machine = Machine::new();
+    let pack = "sdk/packs/Microsoft.NETCore.App.Ref/8.0.999/ref/net8.0";
+    place(&machine, "v1", pack);
+    let sdk = machine.path("sdk").display().to_string();
+    machine.variables.push(("DOTNET_ROOT", sdk));
+    let friendly = std::fs::read(fixture("friendly/Friendly.dll")).unwrap();
+    machine.write("nuget/friendly/1.0.0/lib/net8.0/Friendly.dll", friendly);
+    let cache = machine.path("nuget").display().to_string();
+    let assets = json!({
+        "targets": { "net8.0": { "Friendly/1.0.0": {
+            "type": "package",
+            "compile": { "lib/net8.0/Friendly.dll": {} },
+        } } },
+        "libraries": { "Friendly/1.0.0": { "type": "package", "path": "friendly/1.0.0" } },
+        "packageFolders": { cache: {} },
+    });
+    let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup></Project>"#;
+    let build = std::fs::read(fixture("harbor/Harbor.dll")).unwrap();
+    for (name, expected) in [
+        ("Old", "Friendly opens its internal API"),
+        ("Other", "No API named `Latch`"),
+    ] {
+        machine.write(&format!("{name}/{name}.csproj"), project);
+        machine.write(
+            &format!("{name}/obj/project.assets.json"),
+            assets.to_string(),
+        );
+        machine.write(&format!("{name}/obj/Debug/net8.0/{name}.dll"), &build);
+        let reply = machine.exits(1, &["api", "Latch", "--project", name]);
+        check(&reply, &[expected]);
+    }
+}

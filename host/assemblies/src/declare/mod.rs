@@ -26,7 +26,7 @@ use index::format::api::{ApiKind, Attribute, Entry, Head, Inherit, Overload};
 use member::{Member, Owner};
 use std::collections::HashMap;
 
-/// The entries of the assembly in these bytes.
+/// The entries of the assembly in these bytes, and one for each of its friends.
 pub fn assembly(bytes: Vec<u8>) -> Result<Vec<Entry>, FileError> {
     read(bytes, false)
 }
@@ -50,6 +50,8 @@ fn read(bytes: Vec<u8>, lists_non_public: bool) -> Result<Vec<Entry>, FileError>
     if lists_non_public {
         entries.extend(non_public::entries(&metadata));
         entries.extend(references::of_project(&metadata));
+    } else {
+        entries.extend(non_public::friends(&metadata));
     }
     let name = metadata.assembly_name();
     for entry in &mut entries {

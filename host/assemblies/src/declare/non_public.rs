@@ -27,6 +27,13 @@ pub fn entries<'a>(metadata: &'a Metadata<'a>) -> Vec<Entry> {
             entries.push(non_public::entry(name, mark));
         }
     }
+    entries.extend(friends(metadata));
+    entries
+}
+
+/// An entry for each assembly that is named in `InternalsVisibleTo`.
+pub fn friends<'a>(metadata: &'a Metadata<'a>) -> Vec<Entry> {
+    let mut entries = Vec::new();
     for applied in metadata.attributes(Row::new(TableId::Assembly, ASSEMBLY_ROW)) {
         if applied.name == "InternalsVisibleTo"
             && let Some(friend) = attribute::first_string(applied.arguments)

@@ -1,6 +1,7 @@
 //! Tells when a name may be private or internal API that a project can use.
 //!
-//! Of those only the simple names are indexed, so they are never confirmed, and never denied.
+//! Of those only the simple names are indexed, so they are never confirmed, and never denied. Of a package
+//! only the friends are indexed, so nothing is denied to a project that is one.
 
 use super::name::Name;
 use super::selection::Selection;
@@ -9,7 +10,7 @@ use index::format::api::non_public::{ASSEMBLY, FRIEND, NAME, NAMESPACE};
 use index::format::manifest::Origin;
 use interface::settings::Member;
 
-/// Why the name may compile though no set declares it, if one of its parts is such a name.
+/// Why the name may compile though no set declares it, if one of its parts may be such a name.
 pub fn doubt(selection: &Selection, name: &Name) -> Option<String> {
     let builds = selection.active.only(|set| {
         let package = set.package.as_ref();
@@ -22,6 +23,14 @@ pub fn doubt(selection: &Selection, name: &Name) -> Option<String> {
                 let home = package_id(&found);
                 return Some(format!(
                     "{home} has private or internal API named `{part}`, and only public API is read"
+                ));
+            }
+        }
+        for friend in selection.active.every_copy_ending_in(&[FRIEND.into()]) {
+            if !builds.holds(&friend) && is_assembly_of(&builds, member, &friend.head.name) {
+                let home = package_id(&friend);
+                return Some(format!(
+                    "{home} opens its internal API with `InternalsVisibleTo`, and only public API is read"
                 ));
             }
         }
@@ -55,18 +64,19 @@ fn can_use(builds: &ApiSets, member: &Member, found: &Api) -> bool {
     if package_id(found) == member.name {
         return true;
     }
-    let mut own = builds.every_copy_ending_in(&[ASSEMBLY.into()]);
-    own.retain(|api| package_id(api) == member.name);
-    let is_member = |friend: &str| {
-        friend.eq_ignore_ascii_case(&member.name)
-            || own
-                .iter()
-                .any(|api| friend.eq_ignore_ascii_case(&api.head.name))
-    };
     let friends = builds.every_copy_ending_in(&[FRIEND.into()]);
-    friends
-        .iter()
-        .any(|friend| friend.number == found.number && is_member(&friend.head.name))
+    friends.iter().any(|friend| {
+        friend.number == found.number && is_assembly_of(builds, member, &friend.head.name)
+    })
+}
+
+/// Whether a name is that of the project, or of the assembly that it builds.
+fn is_assembly_of(builds: &ApiSets, member: &Member, name: &str) -> bool {
+    let assemblies = builds.every_copy_ending_in(&[ASSEMBLY.into()]);
+    name.eq_ignore_ascii_case(&member.name)
+        || assemblies
+            .iter()
+            .any(|api| package_id(api) == member.name && name.eq_ignore_ascii_case(&api.head.name))
 }
 
 fn package_id<'a>(api: &Api<'a>) -> &'a str {
