@@ -5,6 +5,7 @@
 
 use super::shape::{self, Setting, Shape};
 use super::surface::{Ancestor, Item, Surface};
+use super::type_parameters;
 use index::dotnet::doc_id;
 use index::format::api::{ApiKind, Attribute, AttributeKind, Entry, Head, Overload, Place};
 use index::format::file::Result;
@@ -130,10 +131,16 @@ impl Differ<'_> {
         siblings: &[Overload],
     ) -> Result<()> {
         let mut reasons = Vec::new();
-        let before = as_compiled(head, old);
+        let mut before = as_compiled(head, old);
         let after = as_compiled(head, new);
         // An XML file with no assembly gives no signatures.
         if before != after && !old.signature.is_empty() && !new.signature.is_empty() {
+            let old_names = type_parameters_in(self.old, head, old)?;
+            let new_names = type_parameters_in(self.new, head, new)?;
+            // A constant's value is text, in which a name must stay as it is.
+            if !Shape::of(&old.signature).has("const") {
+                before = type_parameters::rename(&before, &old_names, &new_names);
+            }
             let setting = Setting {
                 kind: head.kind,
                 was_derivable: self.old.is_derivable(type_of(head))?,
@@ -293,6 +300,16 @@ impl Differ<'_> {
     }
 }
 
+/// The type parameters that a declaration can name: those of its type, and then its own.
+fn type_parameters_in(surface: &Surface, head: &Head, overload: &Overload) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    if let Some(owner) = surface.get(type_of(head)) {
+        names = type_parameters::in_name(&owner.entry()?.head.name);
+    }
+    names.extend(type_parameters::of_member(head.kind, overload));
+    Ok(names)
+}
+
 /// A declaration, in one form whether or not it is in an `extension` block.
 fn as_compiled(head: &Head, overload: &Overload) -> String {
     match &overload.extension_block {
@@ -405,6 +422,7 @@ mod tests {
             let fields: Vec<&str> = line.split('|').collect();
             let mut entry = Entry::default();
             entry.head.id = doc_id::name(fields[0]).into();
+            entry.head.name = fields[1].split(' ').nth(1).unwrap().into();
             entry.head.kind = match &fields[0][..1] {
                 "T" if fields[1].contains("interface") => ApiKind::Interface,
                 "T" => ApiKind::Class,
@@ -434,6 +452,29 @@ mod tests {
         for (parameter, id) in [("N.Map{K,N.Pair{A,B}}", "N.Map`2"), ("N.A[]", "N.A[]")] {
             assert_eq!(definition(parameter), id);
         }
+    }
+
+    #[test]
+    fn a_type_parameter_is_known_by_its_place_and_not_its_name() {
+        let old = [
+            "T:N.A`1|class A<T>",
+            "M:N.A`1.Get|T Get()",
+            "M:N.A`1.Map``1|List<R> Map<R>() where R : T",
+            "M:N.A`1.Swap``1|T Swap<R>()",
+        ];
+        let new = [
+            "T:N.A`1|class A<TItem>",
+            "M:N.A`1.Get|TItem Get()",
+            "M:N.A`1.Map``1|List<TOut> Map<TOut>() where TOut : TItem",
+            "M:N.A`1.Swap``1|T Swap<T>()",
+        ];
+        let old = set(&old, Vec::new());
+        let new = set(&new, Vec::new());
+        let old = Surface::read(&[&old], &[]).unwrap();
+        let new = Surface::read(&[&new], &[]).unwrap();
+        let changes = between(&old, &new).unwrap();
+        let details: Vec<_> = changes.iter().map(|one| one.detail.as_str()).collect();
+        assert_eq!(details, ["is now `T Swap<T>()`: another type"]);
     }
 
     #[test]

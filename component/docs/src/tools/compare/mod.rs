@@ -1,13 +1,14 @@
 //! `compare_dotnet_versions`: what breaks, what is obsolete and what is new between two versions.
 //!
 //! ```text
-//! releases   Which two versions, and where are their sets?
-//! surface    What does one version declare?
-//! diff       What differs?
-//! shape      Can this difference between two declarations break a caller?
-//! usage      Which of the user's projects does it touch?
-//! reading    What have the authors and Microsoft written of the releases?
-//! reply      How is it all shown?
+//! releases          Which two versions, and where are their sets?
+//! surface           What does one version declare?
+//! diff              What differs?
+//! shape             Can this difference between two declarations break a caller?
+//! type_parameters   Is it only a name that no caller sees?
+//! usage             Which of the user's projects does it touch?
+//! reading           What have the authors and Microsoft written of the releases?
+//! reply             How is it all shown?
 //! ```
 
 mod diff;
@@ -16,6 +17,7 @@ mod releases;
 mod reply;
 mod shape;
 mod surface;
+mod type_parameters;
 mod usage;
 
 use crate::call::Call;

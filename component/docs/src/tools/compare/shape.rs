@@ -89,6 +89,13 @@ impl<'a> Shape<'a> {
         split_outside(declarator.unwrap_or_default(), ',')
     }
 
+    /// A method's name with its type parameters, such as `Select<T, R>`.
+    pub fn method_name(&self) -> &'a str {
+        let declared = self.rest.iter().take_while(|word| **word != "where");
+        let declarator = declared.last().copied().unwrap_or_default();
+        declarator.split('(').next().unwrap_or_default()
+    }
+
     /// `allows ref struct` only admits more, and `notnull` only warns.
     fn constraints(&self) -> Vec<String> {
         let text = self.after("where").join(" ").replace('?', "");
