@@ -79,3 +79,30 @@ fn what_cannot_be_compared_says_why() {
         check(&reply, &["ERROR ", expected]);
     }
 }
+
+#[test]
+fn a_type_that_is_gone_may_be_in_a_dependency_that_was_gained() {
+    let machine = Machine::new();
+    let harbor = std::fs::read(fixture("harbor/Harbor.dll")).unwrap();
+    for (version, bytes, gained) in [
+        ("1.0.0", harbor, ""),
+        (
+            "2.0.0",
+            assembly("v1"),
+            "<dependency id='Docks' version='2.0.0'/>",
+        ),
+    ] {
+        let nuspec = format!(
+            "<package><metadata><id>Harbor</id><version>{version}</version><dependencies><dependency id='Ropes' version='1.0.0'/>{gained}</dependencies></metadata></package>"
+        );
+        machine.write(&format!("nuget/harbor/{version}/harbor.nuspec"), nuspec);
+        machine.write(&format!("nuget/harbor/{version}/lib/net8.0/H.dll"), bytes);
+    }
+    check(
+        &machine.run(&["compare", "Harbor", "--from", "1.0.0", "--to", "2.0.0"]),
+        &[
+            "it may have moved into a dependency, such as Docks)",
+            "!Ropes",
+        ],
+    );
+}

@@ -22,6 +22,7 @@ mod usage;
 
 use crate::call::Call;
 use crate::failure::{checked, unreadable};
+use crate::sources::feed;
 use crate::workspace::listed;
 use diff::{Change, Effect};
 use index::format::api::ApiSet;
@@ -123,6 +124,21 @@ fn changes(call: &Call, pair: &Pair) -> file::Result<Vec<Change>> {
     let old = Surface::read(&files(&pair.old), &others)?;
     let new = Surface::read(&files(&pair.new), &others)?;
     let mut changes = diff::between(&old, &new)?;
+    let is_lost_type = |change: &Change| change.effect == Effect::Removed && change.head.is_type();
+    if !pair.is_dotnet
+        && changes.iter().any(is_lost_type)
+        && let Some(doubt) = may_have_moved(call, pair)?
+    {
+        for change in &mut changes {
+            if !is_lost_type(change) {
+                continue;
+            }
+            if !change.detail.is_empty() {
+                change.detail.push_str("; ");
+            }
+            change.detail.push_str(&doubt);
+        }
+    }
     if sets(&pair.new).iter().any(|(set, _)| set.is_partial) {
         for change in changes
             .iter_mut()
@@ -133,6 +149,37 @@ fn changes(call: &Call, pair: &Pair) -> file::Result<Vec<Change>> {
         }
     }
     Ok(changes)
+}
+
+/// Where a type that a package lost may be now. A dependency that it has gained is the likeliest place.
+fn may_have_moved(call: &Call, pair: &Pair) -> file::Result<Option<String>> {
+    let all = dependencies(call, &pair.new[0])?;
+    if all.is_empty() {
+        return Ok(None);
+    }
+    let before = dependencies(call, &pair.old[0])?;
+    let mut gained = all.clone();
+    gained.retain(|id| !before.iter().any(|old| old.eq_ignore_ascii_case(id)));
+    let names = listed(if gained.is_empty() { all } else { gained });
+    Ok(Some(format!(
+        "it may have moved into a dependency, such as {names}"
+    )))
+}
+
+/// Empty if they are not known. A set in the library does not list them, so its package is asked for.
+fn dependencies(call: &Call, release: &Release) -> file::Result<Vec<String>> {
+    let of_package = |package: &feed::Package| match &package.pages {
+        Some((_, pages)) => reading::dependencies(pages),
+        None => Ok(Vec::new()),
+    };
+    if let Release::Obtained(package) = release {
+        return of_package(package);
+    }
+    let held = release.package();
+    match feed::obtain(call, &held.id, Some(held.version.as_str())) {
+        Ok(package) => of_package(&package),
+        Err(_) => Ok(Vec::new()),
+    }
 }
 
 /// The changes that touch the projects, and then a section of the others for each effect.

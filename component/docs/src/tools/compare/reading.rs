@@ -14,6 +14,7 @@ const SHIPPED_WITH_DOTNET: [&str; 4] = [
 ];
 /// From this one on, each major version has one page.
 const FIRST_WITH_A_PAGE: u16 = 5;
+const DEPENDENCIES_HEADING: &str = "\n## Dependencies\n";
 const NOTES_HEADING: &str = "\n## Release notes\n";
 const MAX_NOTES: usize = 1500;
 
@@ -36,22 +37,51 @@ pub fn breaking_changes(id: &str, from: u16, to: u16) -> Vec<String> {
     lines
 }
 
-/// The start of the release notes, quoted. They end a package's front page, which is its first.
-pub fn release_notes(pages: &PageSet) -> Result<Vec<String>> {
+/// The URL and the text of a package's front page, which is its first.
+fn front_page(pages: &PageSet) -> Result<(String, String)> {
     if pages.pages() == 0 {
-        return Ok(Vec::new());
+        return Ok((String::new(), String::new()));
     }
     let record = pages.record(0)?;
     let mut text = pages.text(&record);
     let length = text.contents()?.len;
     let page = text.markdown(0..length)?;
+    Ok((record.url.clone(), page))
+}
+
+/// The ids of the packages that a package depends on, for any target framework.
+pub fn dependencies(pages: &PageSet) -> Result<Vec<String>> {
+    let (_, page) = front_page(pages)?;
+    Ok(dependencies_in(&page))
+}
+
+/// Each line of the list is like `- net8.0: Polly.Core 8.0.0, Serilog [3.0, 4.0)`.
+fn dependencies_in(page: &str) -> Vec<String> {
+    let (_, section) = page.split_once(DEPENDENCIES_HEADING).unwrap_or_default();
+    let lines = section.trim_start().lines();
+    let mut ids = Vec::new();
+    for line in lines.take_while(|line| line.starts_with("- ")) {
+        let (_, packages) = line.split_once(": ").unwrap_or_default();
+        for package in packages.split(", ") {
+            let id = package.split(' ').next().unwrap_or_default();
+            let ends_range = id.ends_with([')', ']']);
+            if !id.is_empty() && !ends_range && id != "none" {
+                ids.push(id.to_owned());
+            }
+        }
+    }
+    ids
+}
+
+/// The start of the release notes, quoted. They end a package's front page.
+pub fn release_notes(pages: &PageSet) -> Result<Vec<String>> {
+    let (url, page) = front_page(pages)?;
     let Some((_, notes)) = page.rsplit_once(NOTES_HEADING) else {
         return Ok(Vec::new());
     };
     let notes = shorten(notes.trim(), MAX_NOTES);
     let mut lines = vec![format!(
-        "- Release notes, by the package's authors: {}#release-notes",
-        record.url
+        "- Release notes, by the package's authors: {url}#release-notes"
     )];
     lines.extend(notes.lines().map(|line| format!("  > {line}")));
     Ok(lines)
@@ -60,6 +90,13 @@ pub fn release_notes(pages: &PageSet) -> Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn dependencies_are_read_without_their_versions() {
+        let page = "# A\n\n## Dependencies\n\n- net8.0: B [1.0, 2.0), C.D 3.0\n- net48: none\n\n## README\n\n- x: y\n";
+        assert_eq!(dependencies_in(page), ["B", "C.D"]);
+        assert!(dependencies_in("# A\n\n- Authors: B\n").is_empty());
+    }
 
     #[test]
     fn each_major_version_on_the_way_has_its_page() {
