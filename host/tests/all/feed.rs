@@ -269,3 +269,26 @@ fn an_export_refuses_a_feed_and_refreshing() {
         check(&machine.exits(2, &["export", "-o", "no.wasm"]), &[expected]);
     }
 }
+
+#[test]
+fn a_borrowed_page_that_shows_learns_url_can_be_fetched_from_its_own() {
+    let feed = Site::new(answer);
+    let machine = machine_with(&feed);
+    let folder = "nuget/microsoft.widgets/2.0.0";
+    let origin = r#"{"source":"https://api.nuget.org/v3/index.json"}"#;
+    machine.write(&format!("{folder}/.nupkg.metadata"), origin);
+    machine.write(
+        &format!("{folder}/w.nuspec"),
+        nuspec("Microsoft.Widgets", "2.0.0"),
+    );
+    machine.write(&format!("{folder}/lib/net8.0/W.dll"), assembly("v2"));
+    let slug = "contoso.widgets.widget.fold";
+    let on_learn = format!("/dotnet/api/{slug}");
+    let url = format!("docs://packages/microsoft.widgets/2.0.0/api/{slug}");
+    check(&machine.run(&["fetch", &url]), &["Fold()", &on_learn]);
+    let url = format!("docs://api/{slug}");
+    check(
+        &machine.run(&["fetch", &url, "--version", "7"]),
+        &["Fold()", "7.0.11"],
+    );
+}

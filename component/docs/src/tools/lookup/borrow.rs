@@ -29,6 +29,8 @@ pub struct Borrowed {
     pub library: Option<Library>,
     /// For a package, why a name that it lacks may compile all the same.
     pub doubt: Option<String>,
+    /// For a package, what the URLs start with from which its pages can be fetched later.
+    pub base_url: Option<String>,
     /// Sentences on what was or was not had.
     pub notes: Vec<String>,
 }
@@ -55,11 +57,12 @@ pub fn package(call: &Call, written: &str, lines: &[String]) -> Result<Borrowed,
         request = as_in_project(call, &request.id).unwrap_or(request);
     }
     let obtained = call.obtain(&request).map_err(refused)?;
+    // No later call has the set, so its URLs must say which package to get.
+    let base_url = link::package_base(&obtained.id, &obtained.version);
     let mut lent = apis_of(&obtained);
     for Lent { set, .. } in &mut lent {
-        // No later call has the set, so its URLs must say which package to get.
         if !urls::is_public(&set.base_url) {
-            set.base_url = link::package_base(&obtained.id, &obtained.version);
+            set.base_url.clone_from(&base_url);
         }
     }
     let Some(Lent { set, .. }) = lent.first() else {
@@ -78,6 +81,7 @@ pub fn package(call: &Call, written: &str, lines: &[String]) -> Result<Borrowed,
     let release = render::package(set);
     Ok(Borrowed {
         library: Some(library),
+        base_url: Some(base_url),
         notes: vec![package_note(&release, &obtained)],
         doubt: Some(format!("only {release} was read, without its dependencies")),
     })

@@ -29,12 +29,28 @@ pub fn url(api: &Api) -> String {
     }
 }
 
-/// Where the library's own page of any API can be fetched, whatever Learn would say.
-pub fn own_url(api: &Api) -> String {
+/// Where the library's own page of any API can be fetched, whatever Learn would say. `borrowed_base` is
+/// the [`package_base`] of the package that the call borrowed, if any.
+pub fn own_url(api: &Api, borrowed_base: Option<&str>) -> String {
+    if let Some(base) = borrowed_base {
+        return format!("{base}{}", slug(&api.head.id));
+    }
     if api.set.base_url.starts_with(package_url::BASE) {
         return url(api);
     }
     format!("{OWN_BASE}{}", slug(&api.head.id))
+}
+
+/// Whether a URL is an [`own_url`] that names no package.
+pub fn is_own(url: &Url) -> bool {
+    url.as_str().starts_with(OWN_BASE)
+}
+
+/// The slug that ends an [`own_url`].
+pub fn own_slug(url: &Url) -> String {
+    let key = urls::key(url.as_str());
+    let mut segments = key.trim_end_matches('/').rsplit('/');
+    segments.next().unwrap_or_default().to_owned()
 }
 
 /// What the URLs of a borrowed package's APIs start with.

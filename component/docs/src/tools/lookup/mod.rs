@@ -74,9 +74,9 @@ pub fn run(call: &Call, arguments: &LookupArguments) -> Result<String, Failure> 
             let version = call.target.version;
             let only_packs = || format!("no project that was asked about targets {version}");
             let doubt = borrowed.doubt.clone().unwrap_or_else(only_packs);
-            look_up(&reading, &lines, Some(&doubt))
+            look_up(&reading, &lines, Some(&doubt), borrowed.base_url.as_deref())
         }
-        None => look_up(call, &lines, None),
+        None => look_up(call, &lines, None, None),
     };
     match outcome {
         Ok(text) => Ok(with_notes(text, &borrowed.notes)),
@@ -97,7 +97,12 @@ fn with_notes(text: String, notes: &[String]) -> String {
 }
 
 /// `doubt` says why borrowed sets cannot prove that a name is absent.
-fn look_up(call: &Call, lines: &[String], doubt: Option<&str>) -> Result<String, Failure> {
+fn look_up(
+    call: &Call,
+    lines: &[String],
+    doubt: Option<&str>,
+    borrowed_base: Option<&str>,
+) -> Result<String, Failure> {
     let selector = Selector::new(call, &call.target);
     let mut selections = Selections {
         each: selector.each(),
@@ -113,7 +118,8 @@ fn look_up(call: &Call, lines: &[String], doubt: Option<&str>) -> Result<String,
         return Ok(run_several(call, &selections, lines));
     };
     let question = Question::parse(line).ok_or_else(|| not_a_name(line))?;
-    reply::for_one(call, &question, answer::find(call, &selections, &question))
+    let answer = answer::find(call, &selections, &question);
+    reply::for_one(call, &question, answer, borrowed_base)
 }
 
 fn run_several(call: &Call, selections: &Selections, lines: &[String]) -> String {

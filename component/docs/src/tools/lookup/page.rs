@@ -19,20 +19,30 @@ const MAX_NAMESAKES: usize = 6;
 
 /// The library's page for the URL of an API's reference page.
 pub fn page_at(call: &Call, url: &Url, target: &Target) -> Option<Document> {
-    let Some(package) = link::package_in(url) else {
-        return in_library(call, url, target);
+    let borrowed = match link::package_in(url) {
+        Some(package) => borrow::package(call, &package, &[]).ok()?,
+        // The look-up that gave this URL borrowed the same packs.
+        None if link::is_own(url) => {
+            borrow::reference_packs(call, &[link::id_of(&link::own_slug(url))])
+        }
+        None => borrow::Borrowed::default(),
     };
-    let library = borrow::package(call, &package, &[]).ok()?.library?;
-    in_library(&borrow::reading(call, &library), url, target)
+    match &borrowed.library {
+        Some(library) => in_library(
+            &borrow::reading(call, library),
+            &link::own_slug(url),
+            target,
+        ),
+        None => in_library(call, &link::slug_in(url, &call.library)?, target),
+    }
 }
 
-fn in_library(call: &Call, url: &Url, target: &Target) -> Option<Document> {
-    let slug = link::slug_in(url, &call.library)?;
+fn in_library(call: &Call, slug: &str, target: &Target) -> Option<Document> {
     let selection = Selector::new(call, target).merged();
-    if let Some(api) = by_slug(&selection.active, &slug) {
+    if let Some(api) = by_slug(&selection.active, slug) {
         return build(call, &api, &selection, target).ok();
     }
-    let api = by_slug(&selection.all, &slug)?;
+    let api = by_slug(&selection.all, slug)?;
     let mut document = build(call, &api, &selection, target).ok()?;
     let question = Question::parse(&api.head.id)?;
     let sentence = verdict::elsewhere(&selection, &api).sentence(&question, selection.label());

@@ -20,8 +20,14 @@ const MAX_CHOICES: usize = 25;
 /// How many APIs one line names.
 const MAX_IN_LINE: usize = 3;
 
-/// The reply for a call with one name. With no documentation to show, it is a failure.
-pub fn for_one(call: &Call, question: &Question, answer: Answer) -> Result<String, Failure> {
+/// The reply for a call with one name. With no documentation to show, it is a failure. `borrowed_base` is
+/// as [`link::own_url`] takes it.
+pub fn for_one(
+    call: &Call,
+    question: &Question,
+    answer: Answer,
+    borrowed_base: Option<&str>,
+) -> Result<String, Failure> {
     let mut notes = call_notes(call);
     let mut verdict = Vec::from_iter(answer.verdict);
     if verdict.is_empty() {
@@ -31,11 +37,11 @@ pub fn for_one(call: &Call, question: &Question, answer: Answer) -> Result<Strin
     }
     let body = match answer.shown {
         Shown::Library(matches, selection) => {
-            from_library(call, question, matches, selection, &notes)?
+            from_library(call, question, matches, selection, &notes, borrowed_base)?
         }
         Shown::Nearest(matches, selection) => {
             verdict.push("This is the nearest spelling.".into());
-            from_library(call, question, matches, selection, &notes)?
+            from_library(call, question, matches, selection, &notes, borrowed_base)?
         }
         Shown::Learn(Live::Page(document)) => {
             first_part(call, &document, &notes, "the `url` above")?
@@ -160,12 +166,13 @@ fn from_library(
     mut matches: Vec<Api>,
     selection: &Selection,
     notes: &[String],
+    borrowed_base: Option<&str>,
 ) -> Result<String, Failure> {
     let [api] = &matches[..] else {
         return Ok(choices(notes, question, choice_lines(&mut matches)));
     };
     let document = page::build(call, api, selection, &call.target).map_err(unreadable)?;
-    let url_argument = format!("`url` {}", link::own_url(api));
+    let url_argument = format!("`url` {}", link::own_url(api, borrowed_base));
     first_part(call, &document, notes, &url_argument)
 }
 
