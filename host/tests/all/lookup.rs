@@ -207,3 +207,45 @@ fn nothing_is_denied_to_a_project_that_a_package_names_as_its_friend() {
         check(&reply, &[expected]);
     }
 }
+
+#[test]
+fn windows_forms_is_confirmed_only_in_a_project_that_asks_for_it() {
+    let mut machine = Machine::new();
+    let runtime = "sdk/packs/Microsoft.NETCore.App.Ref/8.0.999/ref/net8.0";
+    place(&machine, "v1", runtime);
+    let desktop = "sdk/packs/Microsoft.WindowsDesktop.App.Ref/8.0.999/ref/net8.0";
+    let forms = std::fs::read(fixture("desktop/System.Windows.Forms.Sample.dll")).unwrap();
+    machine.write(&format!("{desktop}/Forms.dll"), forms);
+    let wpf = std::fs::read(fixture("desktop/PresentationSample.dll")).unwrap();
+    machine.write(&format!("{desktop}/Wpf.dll"), wpf);
+    let sdk = machine.path("sdk").display().to_string();
+    machine.variables.push(("DOTNET_ROOT", sdk));
+    let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0-windows</TargetFramework></PropertyGroup></Project>"#;
+    let build = std::fs::read(fixture("harbor/Harbor.dll")).unwrap();
+    for (name, expected) in [
+        ("WPF", ["NOT REFERENCED by WPF", "<UseWindowsForms>"]),
+        ("WindowsForms", ["# Dialog class", "!NOT REFERENCED"]),
+    ] {
+        let shared = format!("Microsoft.WindowsDesktop.App.{name}");
+        let assets = json!({
+            "targets": { "net8.0-windows": {} },
+            "project": { "frameworks": { "net8.0-windows": { "frameworkReferences": { shared: {} } } } },
+        });
+        machine.write(&format!("{name}/{name}.csproj"), project);
+        machine.write(
+            &format!("{name}/obj/project.assets.json"),
+            assets.to_string(),
+        );
+        machine.write(
+            &format!("{name}/obj/Debug/net8.0-windows/{name}.dll"),
+            &build,
+        );
+        check(
+            &machine.run(&["api", "Dialog", "--project", name]),
+            &expected,
+        );
+    }
+    // The namesake in Windows Forms declares it, and the type that the project has inherits it.
+    let reply = machine.run(&["api", "Panel.Width", "--project", "WPF"]);
+    check(&reply, &["Element.Width", "!NOT REFERENCED"]);
+}

@@ -4,7 +4,7 @@
 //! 1. Read each line as code or a compiler writes it.                            question, name
 //! 2. Choose the API sets of each project, or of the version.                    borrow, selection
 //! 3. Resolve the name in those, or else in all the others.                      resolve, overloads
-//! 4. Decide what that proves, and what would mend it.                           verdict, internals, remedy
+//! 4. Decide what that proves, and what would mend it.                           verdict, internals, desktop, remedy
 //! 5. If the library lacks the API or the version, ask Learn, if that is safe.   answer, live, sendable
 //! 6. If nothing has the name, find what is like it.                             suggest, spelling
 //! 7. Give the page of the one match, a list of several, or a line for each.     page, reply
@@ -17,6 +17,7 @@ mod answer;
 mod borrow;
 mod by_purpose;
 mod cautions;
+mod desktop;
 mod inherit;
 mod internals;
 mod link;

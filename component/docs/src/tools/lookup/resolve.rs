@@ -188,7 +188,7 @@ fn as_renamed_indexer<'a>(sets: &ApiSets<'a>, name: &Name, owners: &[Api]) -> Op
 }
 
 /// The members that the last part may mean, when what comes before it does not declare one.
-fn as_undeclared_member<'a>(
+pub fn as_undeclared_member<'a>(
     sets: &ApiSets<'a>,
     name: &Name,
     mut owners: Vec<Api<'a>>,

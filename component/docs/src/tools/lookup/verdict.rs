@@ -7,7 +7,7 @@ use super::name::Name;
 use super::question::{Missing, Question};
 use super::selection::{Selection, is_same_package};
 use super::sets::{Api, ApiSets, pack_version};
-use super::{internals, narrow, overloads, remedy, render, resolve};
+use super::{desktop, internals, narrow, overloads, remedy, render, resolve};
 use crate::workspace::listed;
 use index::dotnet::doc_id;
 use index::format::api::ApiKind;
@@ -64,7 +64,13 @@ pub fn judge<'a>(selection: &Selection<'a>, question: &Question) -> Finding<'a> 
 
 fn judge_by_public_api<'a>(selection: &Selection<'a>, question: &Question) -> Finding<'a> {
     let name = &question.name;
-    let matches = meanings(&selection.active, selection, question);
+    let (left_out, mut matches): (Vec<_>, Vec<_>) =
+        meanings(&selection.active, selection, question)
+            .into_iter()
+            .partition(|api| desktop::is_left_out(selection, api));
+    if matches.is_empty() && !left_out.is_empty() {
+        matches = desktop::inherited_instead(selection, name);
+    }
     if !matches.is_empty() {
         let verdict = match overloads::refused(&selection.active, &question.written, name, &matches)
         {
@@ -75,6 +81,16 @@ fn judge_by_public_api<'a>(selection: &Selection<'a>, question: &Question) -> Fi
             None => Verdict::Exists,
         };
         return Finding { verdict, matches };
+    }
+
+    if let Some(api) = left_out.first() {
+        let home = render::package(api.set);
+        let remedy = remedy::reference(api, selection);
+        let seen = format!("It is in {home}, and needs {remedy}.");
+        return Finding {
+            verdict: if_proved(selection, Verdict::NotReferenced { home, remedy }, seen),
+            matches: left_out,
+        };
     }
 
     let matches = meanings(&selection.all, selection, question);
