@@ -66,6 +66,8 @@ pub struct Member {
     pub framework: String,
     /// The ids of its direct package references in lower case, with their versions.
     pub packages: BTreeMap<String, String>,
+    /// The shared frameworks that it asks for, such as `Microsoft.WindowsDesktop.App.WPF`.
+    pub shared_frameworks: Vec<String>,
     /// What it compiles against: places among the API sets that the host lends, counted from the
     /// first whose package is `from_project`.
     pub sets: Vec<u32>,

@@ -249,6 +249,7 @@ fn describe(workspace: &Workspace, solution: &Solution, plan: &Plan, shares: &[S
             name: read.name.clone(),
             path: relative(&read.path, &root),
             framework: read.framework.clone(),
+            shared_frameworks: read.shared_frameworks.clone(),
             packages: read.packages.clone(),
             sets: Vec::new(),
             gaps: view.gaps.clone(),

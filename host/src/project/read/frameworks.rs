@@ -20,8 +20,14 @@ pub fn implied(evaluation: &Evaluation) -> Vec<&'static str> {
     if evaluation.sdks.iter().any(is_web) {
         shared.push(WEB);
     }
-    if evaluation.is_on("usewpf") || evaluation.is_on("usewindowsforms") {
-        shared.push(DESKTOP);
+    match (
+        evaluation.is_on("usewpf"),
+        evaluation.is_on("usewindowsforms"),
+    ) {
+        (true, true) => shared.push(DESKTOP),
+        (true, false) => shared.push("Microsoft.WindowsDesktop.App.WPF"),
+        (false, true) => shared.push("Microsoft.WindowsDesktop.App.WindowsForms"),
+        (false, false) => {}
     }
     shared
 }

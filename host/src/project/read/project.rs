@@ -439,6 +439,7 @@ impl Target {
             }
             shared.extend(items.frameworks.iter().map(String::as_str));
         }
+        self.member.shared_frameworks = shared.iter().copied().map(str::to_owned).collect();
         let packs = frameworks::packs(&self.member.framework, &shared, &versions);
         self.member.references.extend(packs);
     }

@@ -17,6 +17,8 @@ pub struct ProjectReferences {
     pub framework: String,
     /// The versions of the packages that it names itself, by id in lower case.
     pub packages: BTreeMap<String, String>,
+    /// The shared frameworks that it asks for, such as `Microsoft.WindowsDesktop.App.WPF`.
+    pub shared_frameworks: Vec<String>,
     /// All that the compiler is given, direct or not, and the project's own output.
     pub references: Vec<Reference>,
     /// Why `references` may not be all.
