@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 const PAGES_PER_SHARD: usize = 256;
 /// How many pages the compression dictionary is drawn from, and how much of each.
-const SAMPLED_PAGES: usize = 600;
+const SAMPLED_PAGES: usize = 3000;
 const SAMPLED_BYTES: usize = 16_000;
 
 /// `pages` are in the order of their keys. Each redirect is an old URL and a new one.
