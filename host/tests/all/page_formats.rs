@@ -222,6 +222,32 @@ fn other_repositories_give_code_and_pages_and_a_missing_sample_defers_to_learn()
 }
 
 #[test]
+fn a_search_quotes_learn_for_a_page_whose_copy_lacks_its_sample() {
+    let learn = Site::new(|seen| match seen.target.starts_with("/api/") {
+        true => results(&[]),
+        false => {
+            markdown_reply("# Snapshots\n\nTake an entity snapshot:\n\n```csharp\nTake();\n```")
+        }
+    });
+    let machine = Machine::with_learn(&learn);
+    let page = "# Snapshots\n\nTake an entity snapshot:\n\n:::code source=\"A.cs\":::";
+    let base_url = format!("{LEARN}/ef");
+    let add = ["index", "add", "repo", "--base-url", &base_url];
+    machine.write("repo/core/snapshots.md", page).run(&add);
+    for tool in ["search", "samples"] {
+        let reply = machine.run(&[tool, "entity snapshot", "--scope", "EF Core"]);
+        check(&reply, &["Take();", "!not available offline"]);
+    }
+
+    machine.write("repo/core/A.cs", "Keep();").run(&add);
+    learn.take();
+    let reply = machine.run(&["search", "entity snapshot", "--scope", "EF Core"]);
+    check(&reply, &["Keep();"]);
+    let is_page = |seen: &Seen| seen.target.contains("/core/snapshots");
+    assert!(!learn.take().iter().any(is_page));
+}
+
+#[test]
 fn real_sites_keep_their_pages_and_lose_their_generators_markup() {
     let Some(folder) = shared("sites") else {
         return;

@@ -11,6 +11,11 @@ pub(crate) const MONIKER_MARK: &str = "::: moniker";
 /// What comes between a heading and its own anchor.
 pub(crate) const OWN_ANCHOR_MARK: &str = " {#";
 
+/// Whether a page lacks a sample or an included file.
+pub fn has_gap(markdown: &str) -> bool {
+    markdown.contains(MISSING_SNIPPET) || markdown.contains(MISSING_INCLUDE)
+}
+
 /// Tables are read as paragraphs. A parser that knows them drops the end of a row with a `|` in its code,
 /// which DocFX keeps.
 pub fn parser(markdown: &str) -> Parser<'_> {

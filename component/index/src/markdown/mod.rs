@@ -21,7 +21,7 @@ mod links;
 mod structure;
 mod tidy;
 
-pub use dialect::{MISSING_INCLUDE, MISSING_SNIPPET, moniker_line, parser, plain};
+pub use dialect::{MISSING_INCLUDE, MISSING_SNIPPET, has_gap, moniker_line, parser, plain};
 pub(crate) use dialect::{MONIKER_MARK, OWN_ANCHOR_MARK};
 pub use fences::{Fence, FenceTracker, fenced, list_marker};
 pub use front_matter::FrontMatter;

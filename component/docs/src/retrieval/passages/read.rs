@@ -1,17 +1,19 @@
 //! Gets the text of the leading candidates. Learn's pages are fetched side by side, and one that does not
-//! arrive in time keeps its extract.
+//! arrive in time keeps its extract. So are the pages whose copies in the library lack a sample.
 
 use super::page::ReadPage;
 use crate::call::Call;
 use crate::origin::Origin;
 use crate::retrieval::found::Found;
 use crate::retrieval::rank::Candidate;
+use crate::sources::learn::SHORT_WAIT;
 use crate::text::address::address;
 use crate::text::document::Document;
 use crate::text::passages::{self, Options};
 use crate::text::{anchors, releases};
 use index::dotnet::urls;
 use index::format::file::Result;
+use index::markdown::has_gap;
 use std::collections::BTreeSet;
 
 /// How many local pages are read, beyond the number of results.
@@ -101,16 +103,20 @@ fn pages_of_topics(
     Ok(pages)
 }
 
-/// For each candidate, its page if it is among Learn's best and came in time.
+/// For each candidate, its page if it is among the best that need Learn, and came in time.
 fn fetch(call: &Call, found: &Found, candidates: &[Candidate]) -> Vec<Option<Document>> {
     let mut documents: Vec<_> = candidates.iter().map(|_| None).collect();
-    let Some(deadline) = found.learn_deadline else {
+    if !call.may_ask_learn {
         return documents;
+    }
+    let deadline = found
+        .learn_deadline
+        .unwrap_or_else(|| call.learn.deadline(SHORT_WAIT));
+    let needs_learn = |(place, candidate): &(usize, &Candidate)| {
+        let is_leading = *place < found.request.top;
+        !found.is_local(candidate) || (is_leading && is_incomplete_copy(found, candidate))
     };
-    let of_learn = candidates
-        .iter()
-        .enumerate()
-        .filter(|(_, candidate)| !found.is_local(candidate));
+    let of_learn = candidates.iter().enumerate().filter(needs_learn);
     let wanted =
         of_learn.filter_map(|(place, candidate)| Some((place, address(&candidate.record.url)?)));
     let (places, urls): (Vec<_>, Vec<_>) = wanted.take(LEARN_PAGES).unzip();
@@ -119,6 +125,19 @@ fn fetch(call: &Call, found: &Found, candidates: &[Candidate]) -> Vec<Option<Doc
         documents[place] = reply.ok();
     }
     documents
+}
+
+/// Whether this is the library's copy of a page of Learn, and lacks a sample or an include.
+fn is_incomplete_copy(found: &Found, candidate: &Candidate) -> bool {
+    let source = found.source_of(candidate);
+    let is_public_set = source.origin() == Origin::Library && !source.is_private();
+    if !is_public_set || !candidate.record.url.starts_with(urls::LEARN) {
+        return false;
+    }
+    let mut stored = source.pages().text(&candidate.record);
+    let contents = stored.contents();
+    let text = contents.and_then(|contents| stored.markdown(0..contents.len));
+    text.is_ok_and(|text| has_gap(&text))
 }
 
 fn read(
@@ -133,6 +152,10 @@ fn read(
     let contents = stored.contents()?;
     let wanted = call.target.for_page(&record.url);
 
+    let origin = match fetched {
+        Some(_) => Origin::Learn,
+        None => source.origin(),
+    };
     let (markdown, mut provenance, mut written_for) = match fetched {
         Some(document) => {
             let written_for = document.other_version();
@@ -164,8 +187,8 @@ fn read(
         passages = passages::split(&contents.summary, options);
     }
     Ok(ReadPage {
-        origin: source.origin(),
-        is_of_guide: source.origin() == Origin::Guide,
+        origin,
+        is_of_guide: origin == Origin::Guide,
         title: contents.title,
         provenance,
         is_other_version: written_for.is_some(),

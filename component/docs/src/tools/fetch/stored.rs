@@ -11,7 +11,7 @@ use index::dotnet::urls::{self, LEARN};
 use index::format::file;
 use index::format::manifest::{Kind, Set};
 use index::format::pages::PageSet;
-use index::markdown::{MISSING_INCLUDE, MISSING_SNIPPET};
+use index::markdown::has_gap;
 use mcp::tool::Failure;
 
 const MAX_MOVES: usize = 5;
@@ -164,8 +164,7 @@ fn read(call: &Call, location: &Location, target: &Target) -> file::Result<Store
 
     let version = target.for_page(&record.url);
     let (markdown, other_version) = anchors::select(version, &text, &record.versions);
-    let has_gap = markdown.contains(MISSING_SNIPPET) || markdown.contains(MISSING_INCLUDE);
-    let is_current = is_fresh && other_version.is_none() && !has_gap;
+    let is_current = is_fresh && other_version.is_none() && !has_gap(&markdown);
     let document = Document {
         url: record.url,
         markdown,
