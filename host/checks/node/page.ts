@@ -178,8 +178,12 @@ await scenario("an API's types and members are links, and its signatures wrap", 
 
   await page.getByRole("searchbox").fill("Absent.Name");
   await press(page, "Look up");
-  await alert(page, "could not be checked");
+  await alert(page, "is not among the APIs that this server has");
   await look(page, "api-absent");
+
+  await field(page, "NuGet package").fill("Absent.Package");
+  await press(page, "Look up");
+  await alert(page, "started with --nuget-url");
 });
 
 await scenario("a sample is highlighted, and is copied by keyboard", offline, async (page) => {
