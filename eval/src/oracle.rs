@@ -19,7 +19,7 @@ pub struct Scope {
 }
 
 /// Every public scope.
-pub const SCOPES: [Scope; 19] = [
+pub const SCOPES: [Scope; 20] = [
     Scope::new(
         DEFAULT,
         &[
@@ -44,6 +44,7 @@ pub const SCOPES: [Scope; 19] = [
     Scope::new("Windows Forms", &["dotnet/desktop/winforms"]),
     Scope::new(ASPIRE, &["dotnet/aspire"]),
     Scope::new("NuGet", &["nuget"]),
+    Scope::new("AI", &["dotnet/ai", "semantic-kernel", "agent-framework"]),
     Scope::new("Semantic Kernel", &["semantic-kernel"]),
     Scope::new("Agent Framework", &["agent-framework"]),
     Scope::new("Azure", &["azure"]),

@@ -64,7 +64,7 @@ const DEFAULT_NAME: &str = ".NET";
 const API_NAME: &str = "API";
 
 #[rustfmt::skip]
-static BUILT_IN: [Definition; 20] = [
+static BUILT_IN: [Definition; 21] = [
     define(
         &[DEFAULT_NAME, "dotnet", ".NET Core"],
         &["dotnet", "aspnet", "ef", "nuget", "semantic-kernel", "agent-framework", ASPIRE],
@@ -84,6 +84,7 @@ static BUILT_IN: [Definition; 20] = [
     define(&["Windows Forms", "WinForms"], &["dotnet/desktop/winforms"], &[], "Windows Forms"),
     define(&["Aspire", ".NET Aspire"], &["dotnet/aspire", ASPIRE], &["Aspire"], "Aspire"),
     define(&["NuGet"], &["nuget"], &["NuGet"], "NuGet"),
+    define(&["AI"], &["dotnet/ai", "semantic-kernel", "agent-framework"], &[], ".NET AI"),
     define(&["Semantic Kernel"], &["semantic-kernel"], &[], "Semantic Kernel"),
     define(&["Agent Framework"], &["agent-framework"], &[], "Agent Framework"),
     define(&["Azure"], &["azure"], &["Azure"], "Azure"),
@@ -227,6 +228,7 @@ mod tests {
             (Some(" "), ".NET"),
             (Some("ef-core"), "Entity Framework Core"),
             (Some("c#"), "C#"),
+            (Some("ai"), "AI"),
             (Some("WINFORMS"), "Windows Forms"),
         ];
         for (asked, name) in cases {

@@ -245,7 +245,7 @@ const SCOPE_ARGUMENT: Argument = Argument {
     name: "scope",
     kind: Kind::Text,
     description: "Where to look. The default, .NET, is the whole ecosystem and the team's docs. Narrower: C#, F#, ASP.NET Core, \
-        Blazor, Entity Framework Core, .NET MAUI, WPF, Windows Forms, Aspire, NuGet, or a private set's name. \
+        Blazor, Entity Framework Core, .NET MAUI, WPF, Windows Forms, Aspire, NuGet, AI, or a private set's name. \
         Azure, Power Platform and PowerShell are searched only when named here. \
         In a search, API finds types and members by what they do.",
     help: "Where to look, such as \"ASP.NET Core\" or a private set [default: .NET]",

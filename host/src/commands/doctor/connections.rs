@@ -115,6 +115,10 @@ fn check(
     };
     let launch = match launch::plan(entry, place.client, place.owner, situation) {
         Ok(launch) => launch,
+        Err(obstacle @ launch::Obstacle::NotOnPath) => {
+            let text = format!("{obstacle}. Add its folder to PATH, and restart the client");
+            return (Finding::Broken(text), None);
+        }
         Err(obstacle) if obstacle.is_fault() => {
             return (Finding::Broken(format!("{obstacle}. {remedy}")), None);
         }
