@@ -224,7 +224,7 @@ fn other_repositories_give_code_and_pages_and_a_missing_sample_defers_to_learn()
 #[test]
 fn a_search_quotes_learn_for_a_page_whose_copy_lacks_its_sample() {
     let learn = Site::new(|seen| match seen.target.starts_with("/api/") {
-        true => results(&[]),
+        true => results(&[("/ef/core/snapshots", "Snapshots", "An entity snapshot.")]),
         false => {
             markdown_reply("# Snapshots\n\nTake an entity snapshot:\n\n```csharp\nTake();\n```")
         }
