@@ -258,13 +258,13 @@ async def soak(work: Workspace, learn: Learn, feed_url: str) -> bool:
 def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--stand-in", type=existing, required=True, help="eval's learn-stand-in")
-    parser.add_argument("--calls", type=int, help="default: 20,000, or 3,000 with --quick")
+    parser.add_argument("--calls", type=int, help="default: 200,000, or 3,000 with --quick")
     parser.add_argument("--max-seconds", type=int, default=900, help="when to give up")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     if not options.dotnet_root:
         parser.error("the API look-ups need --dotnet-root")
-    options.calls = options.calls or (3_000 if options.quick else 20_000)
+    options.calls = options.calls or (3_000 if options.quick else 200_000)
     mix = ", ".join(f"{kind} {share}%" for kind, share in MIX.items())
     print(f"{hardware()}.\n\n{options.calls:,} calls from {CLIENTS} clients: {mix}.", flush=True)
     with tempfile.TemporaryDirectory(prefix="soak-") as folder:

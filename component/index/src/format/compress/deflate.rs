@@ -2,8 +2,10 @@
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
-/// The highest, since an export of the ten .NET sets has 50 MiB to fit in.
-const LEVEL: u32 = 9;
+/// For a library's pages, which have a dictionary. An export of the ten .NET sets has 50 MiB to fit in.
+const SMALLEST: u32 = 9;
+/// For API entries and Learn's hits, which have none, and which a call waits for.
+const QUICK: u32 = 3;
 /// With no dictionary, a shorter record gains little.
 const MIN_COMPRESSED: usize = 600;
 /// No record is near this size, so a larger one is damage.
@@ -22,9 +24,14 @@ pub struct Compressor<'a> {
 impl<'a> Compressor<'a> {
     /// The dictionary may be empty.
     pub fn new(dictionary: &'a [u8]) -> Self {
+        let level = if dictionary.is_empty() {
+            QUICK
+        } else {
+            SMALLEST
+        };
         Self {
             dictionary,
-            state: Compress::new(Compression::new(LEVEL), false),
+            state: Compress::new(Compression::new(level), false),
         }
     }
 
