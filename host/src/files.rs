@@ -3,9 +3,18 @@
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use tempfile::NamedTempFile;
+
+/// Sixteen hex digits of a digest, which follow its `sha256:`.
+pub const SHORT_DIGEST: Range<usize> = 7..23;
+
+/// Stands for any text in the name of a cached file.
+pub fn short_digest(text: &str) -> String {
+    mcp::digest(text.as_bytes())[SHORT_DIGEST].into()
+}
 
 /// The largest configuration, catalog, OpenAPI document or project file that is read.
 pub const MAX_INPUT: usize = 64 << 20;

@@ -9,19 +9,16 @@
 
 use super::installed::Copies;
 use super::version::Version;
-use crate::files::write_atomically;
+use crate::files::{short_digest, write_atomically};
 use crate::library::{MappedSet, SetBytes};
 use anyhow::Result;
 use index::format::manifest::Set;
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use url::Url;
 
 /// Past this, the oldest files are deleted.
 const MAX_BYTES: u64 = 1 << 30;
-/// Sixteen hex digits of a digest, which follow its `sha256:`.
-const SHORT_DIGEST: Range<usize> = 7..23;
 
 /// The cache, as one feed sees it.
 pub struct Cache {
@@ -81,10 +78,6 @@ impl Cache {
         sweep(&self.folder, MAX_BYTES);
         Ok(MappedSet::checked(set, SetBytes::InMemory(bytes), len))
     }
-}
-
-fn short_digest(text: &str) -> String {
-    mcp::digest(text.as_bytes())[SHORT_DIGEST].into()
 }
 
 fn append_trailer(bytes: &mut Vec<u8>, set: &Set) {

@@ -12,7 +12,7 @@
 //! made again.
 
 use super::plan::{Content, Source};
-use crate::files::put_in_place;
+use crate::files::{SHORT_DIGEST, put_in_place, short_digest};
 use crate::library::store::Store;
 use crate::library::{MappedSet, SetBytes, time};
 use crate::terminal;
@@ -23,14 +23,11 @@ use index::format::manifest::{Fault, Set};
 use indexer::has_extension;
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-/// Sixteen hex digits of a digest, which follow its `sha256:`.
-const SHORT_DIGEST: Range<usize> = 7..23;
 /// A file of another workspace is deleted at this age. If it is still needed, it is made again.
 const KEEP_FOR: Duration = Duration::from_secs(90 * 24 * 3600);
 /// Past this many bytes, the oldest files of other workspaces are deleted.
@@ -120,11 +117,6 @@ impl<'a> Edition<'a> {
         };
         Outcome::Ready(Arc::new(MappedSet::checked(set, bytes, index_len)))
     }
-}
-
-/// One half of the name of a file in the cache.
-pub fn short_digest(text: &str) -> String {
-    mcp::digest(text.as_bytes())[SHORT_DIGEST].into()
 }
 
 /// What follows the index in a file.

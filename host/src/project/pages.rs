@@ -2,9 +2,10 @@
 //!
 //! A search pays for every set that it opens, so hundreds of packages cannot each have their own.
 
-use super::cache::{Cache, is_damaged, short_digest};
+use super::cache::{Cache, is_damaged};
 use super::read::{Reference, Solution};
 use crate::files::modified;
+use crate::files::short_digest;
 use crate::library::package_pages::{self, NoManifest, WRITER_VERSION};
 use crate::library::{MappedSet, time};
 use crate::terminal;
