@@ -36,6 +36,7 @@ mod write;
 
 pub use error::Error;
 pub use folder::{decode, has_extension};
+pub use markup::one_line;
 pub use summary::{SkipReason, Summary};
 
 use folder::Folder;

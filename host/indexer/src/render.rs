@@ -216,7 +216,7 @@ fn fit_into_line(rendering: &str, before: &str) -> String {
     let line = before.rsplit('\n').next().unwrap_or_default();
     let is_table_row = line.trim_start().starts_with('|');
     if is_table_row {
-        return rendering.split_whitespace().collect::<Vec<_>>().join(" ");
+        return markup::one_line(rendering);
     }
 
     let line_break = format!("\n{}", continuation_margin(line));

@@ -2,11 +2,12 @@
 
 use index::dotnet::doc_id;
 use index::{markdown, regex};
+use indexer::one_line;
 use roxmltree::Node;
 
 /// Code within a line.
 pub fn span(code: &str) -> String {
-    let code = code.split_whitespace().collect::<Vec<_>>().join(" ");
+    let code = one_line(code);
     if code.is_empty() {
         code
     } else if code.contains('`') {

@@ -6,6 +6,7 @@ mod prose;
 
 use crate::error::FileError;
 use index::format::api::{DocComment, Part};
+use indexer::one_line;
 use roxmltree::Node;
 use std::collections::BTreeMap;
 
@@ -31,7 +32,7 @@ pub fn parse(bytes: &[u8]) -> Result<File, FileError> {
         }
     }
     Ok(File {
-        assembly: prose::one_line(&assembly.map(prose::raw_text).unwrap_or_default()),
+        assembly: one_line(&assembly.map(prose::raw_text).unwrap_or_default()),
         members,
     })
 }
@@ -49,10 +50,7 @@ fn comment(member: Node) -> DocComment {
                 .inherits
                 .extend(inherit::read(element, &Part::All, 0));
         } else if let Some(url) = element.attribute("href") {
-            links.push(prose::link(
-                url,
-                &prose::one_line(&prose::raw_text(element)),
-            ));
+            links.push(prose::link(url, &one_line(&prose::raw_text(element))));
         }
     }
 

@@ -8,6 +8,7 @@
 use super::{code, inherit};
 use index::dotnet::doc_id;
 use index::format::api::{Inherit, Part};
+use indexer::one_line;
 use roxmltree::Node;
 
 /// Text that is nested more deeply than this is dropped, which bounds the recursion.
@@ -54,11 +55,6 @@ pub fn raw_text(element: Node) -> String {
         }
     }
     text
-}
-
-/// The text with each run of white space made one space.
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 struct Writer<'a> {

@@ -22,7 +22,7 @@ mod tag;
 mod templates;
 mod write;
 
-pub use write::decode_entities;
+pub use write::{decode_entities, one_line};
 
 use crate::folder::has_extension;
 use crate::generator::Generator;

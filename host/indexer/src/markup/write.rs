@@ -78,6 +78,7 @@ pub fn link(text: &str, target: &str) -> String {
     format!("[{text}]({})", target.replace(' ', "%20"))
 }
 
+/// The text with each run of white space made one space, and none at its ends.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -6,6 +6,7 @@ use index::analysis::Page;
 use index::dotnet::package_url;
 use index::markdown::{self, FrontMatter, LineKind, Link};
 use index::regex;
+use indexer::one_line;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_SUMMARY_CHARS: usize = 300;
@@ -81,10 +82,6 @@ impl Front<'_> {
         }
         list
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A document as the body of a second-level section. Its badges go, and so do links to files that only its
