@@ -37,6 +37,7 @@ mod write;
 pub use error::Error;
 pub use folder::{decode, has_extension};
 pub use markup::one_line;
+pub use source::{is_built_page, is_written_page};
 pub use summary::{SkipReason, Summary};
 
 use folder::Folder;

@@ -1,13 +1,10 @@
 //! Looks through a folder that is to be added, before anything in it is read.
 
 use super::time;
-use indexer::has_extension;
+use indexer::{has_extension, is_built_page, is_written_page};
 use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
-/// The files in which pages are written.
-const PAGE_EXTENSIONS: [&str; 4] = ["md", "markdown", "mdx", "rst"];
-const HTML_EXTENSIONS: [&str; 2] = ["html", "htm"];
 const BINARY_EXTENSIONS: [&str; 2] = ["dll", "nupkg"];
 
 fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {
@@ -47,17 +44,6 @@ pub fn is_api(path: &Path) -> bool {
         return binaries > 0 || (has_output_or_xml && !has_built_pages);
     }
     binaries >= pages
-}
-
-/// Whether a file is a page as its author writes it.
-pub(super) fn is_written_page(file: &Path) -> bool {
-    has_extension(file, &PAGE_EXTENSIONS)
-}
-
-/// Whether a file is one that a site's generator writes.
-pub(super) fn is_built_page(file: &Path) -> bool {
-    let name = file.file_name().unwrap_or_default().to_ascii_lowercase();
-    has_extension(file, &HTML_EXTENSIONS) || name == "llms.txt" || name == "llms-full.txt"
 }
 
 fn is_build_output(file: &Path, root: &Path) -> bool {

@@ -7,7 +7,6 @@
 //! Anyone may have written a package's manifest, so only a whole hash at a plain HTTPS address is followed.
 
 use super::address::followable;
-use super::contents::{is_built_page, is_written_page};
 use super::git::{Files, Remote};
 use super::names::set_name;
 use super::observer::{Observer, Task};
@@ -16,6 +15,7 @@ use super::store::{Built, Store};
 use super::{checkouts, git, pages};
 use anyhow::{Context, Result, ensure};
 use index::format::manifest::Package;
+use indexer::{is_built_page, is_written_page};
 use std::path::Path;
 use url::Url;
 use walkdir::WalkDir;

@@ -12,6 +12,7 @@ use crate::summary::{SkipReason, Summary};
 use index::analysis::Page;
 use rayon::prelude::*;
 use std::collections::HashSet;
+use std::path::Path;
 
 /// The file in which a site lists its pages for language models.
 pub const LLMS_LIST: &str = "llms.txt";
@@ -45,6 +46,17 @@ pub struct Document {
 trait Source: Sync {
     /// The pages of one file. A file without text has none.
     fn read(&self, site: &Site, path: &str) -> Result<Vec<Document>, Unreadable>;
+}
+
+/// Whether a file is a page as its author writes it.
+pub fn is_written_page(file: &Path) -> bool {
+    has_extension(file, &TEXT_EXTENSIONS)
+}
+
+/// Whether a file is one that a site's generator writes.
+pub fn is_built_page(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_ascii_lowercase();
+    has_extension(file, &HTML_EXTENSIONS) || name == LLMS_LIST || name == LLMS_FULL
 }
 
 /// Reads every page. Where a site has one in several formats, the nearest to its source is taken.
