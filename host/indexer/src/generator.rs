@@ -34,6 +34,10 @@ impl<'a> Generators<'a> {
             {
                 (".vitepress", _) => (folder::parent(parent), Generator::VitePress),
                 (".vuepress", _) => (folder::parent(parent), Generator::VuePress),
+                // Hugo's configuration may be in `config/_default`.
+                ("_default", Some(Generator::Hugo)) => {
+                    (folder::parent(folder::parent(parent)), Generator::Hugo)
+                }
                 (_, Some(generator)) => (parent, generator),
                 (_, None) => continue,
             };
@@ -55,7 +59,7 @@ fn configured_by(file_name: &str) -> Option<Generator> {
         "mkdocs.yml" | "mkdocs.yaml" => Generator::MkDocs,
         "conf.py" => Generator::Sphinx,
         "docfx.json" => Generator::DocFx,
-        "hugo.toml" | "hugo.yaml" | "config.toml" => Generator::Hugo,
+        "hugo.toml" | "hugo.yaml" | "hugo.yml" | "hugo.json" | "config.toml" => Generator::Hugo,
         "_config.yml" => Generator::Jekyll,
         ".order" => Generator::AzureWiki,
         "home.md" | "_sidebar.md" | "_footer.md" => Generator::GitHubWiki,
@@ -135,6 +139,16 @@ mod tests {
         let generators = Generators::find(&fixture.folder);
         assert_eq!(generators.of("a/b/c.md"), Some(VitePress));
         assert_eq!(generators.of("c.md"), Some(Jekyll));
+    }
+
+    #[test]
+    fn hugo_is_found_by_each_form_of_its_configuration() {
+        for path in ["site/hugo.json", "site/config/_default/hugo.toml"] {
+            let fixture = Fixture::new(&[(path, "")]);
+            let generators = Generators::find(&fixture.folder);
+            assert_eq!(generators.of("site/content/a.md"), Some(Hugo), "{path}");
+            assert_eq!(generators.of("a.md"), None, "{path}");
+        }
     }
 
     #[test]
