@@ -5,7 +5,7 @@
 //! ```text
 //! folder       List the files.
 //! site         Decide which may be pages, and what URL each has (with generator and dependents).
-//! source       Read each format into documents in one dialect of Markdown (with markup and placeholders).
+//! source       Read each format into one dialect of Markdown (with markup, json_header and placeholders).
 //! copies       Leave out other versions and translations of a page.
 //! render       Expand each page's includes, snippets and links (with directive and snippet).
 //! navigation   Read the redirections and the tables of contents (with toc).
@@ -22,6 +22,7 @@ mod fixture;
 mod folder;
 mod generator;
 pub mod guide;
+mod json_header;
 mod links;
 mod markup;
 mod navigation;

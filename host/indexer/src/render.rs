@@ -5,6 +5,7 @@
 
 use crate::directive::{self, CodeSample, Directive};
 use crate::folder::MAX_FILE;
+use crate::json_header;
 use crate::links::LinkText;
 use crate::markup;
 use crate::site::{Site, opening_heading};
@@ -167,7 +168,8 @@ impl<'a> Renderer<'a> {
             return MISSING_INCLUDE.into();
         };
         self.added_bytes += file.text.len();
-        let (_, body) = FrontMatter::split(&file.text);
+        let text = json_header::to_yaml(self.site, &file.path, &file.text);
+        let (_, body) = FrontMatter::split(&text);
         let body = match self.site.dialect(&file.path, body) {
             Some(dialect) => self
                 .site

@@ -3,6 +3,7 @@
 use super::{Document, Source};
 use crate::folder::{self, Unreadable};
 use crate::generator::without_ordering_prefixes;
+use crate::json_header;
 use crate::markup::{self, Dialect, decode_entities};
 use crate::site::{Site, opening_heading};
 use index::analysis::Page;
@@ -21,7 +22,8 @@ impl Source for Markdown {
 
 /// `None` for a file that is no page: one that is blank or, on a public site, has no title.
 pub fn document(site: &Site, path: &str, text: &str) -> Option<Document> {
-    let (front, body) = FrontMatter::split(text);
+    let text = json_header::to_yaml(site, path, text);
+    let (front, body) = FrontMatter::split(&text);
     let body = match site.dialect(path, body) {
         None => body.to_owned(),
         Some(Dialect::AzureWiki) => {
@@ -134,6 +136,7 @@ mod tests {
             (TEAM, "02-Set-Up.md", "## Part", Some("Set Up")),
             (TEAM, "Billing/README.md", "Text.", Some("Billing")),
             (TEAM, "How%2Dto-run.md", "#Part", Some("How-to run")),
+            (TEAM, "a.md", "{\"title\": \"Own\"}\nText.", Some("Own")),
             (TEAM, "a.md", " \n", None),
         ] {
             let fixture = Fixture::new(&[(path, "")]);
