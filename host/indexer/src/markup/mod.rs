@@ -1,6 +1,7 @@
 //! Rewrites what site generators add to Markdown, so that every page reaches the renderer in one dialect.
 //!
 //! ```text
+//! docsy        The bare code in Docsy's tabs becomes fenced.
 //! commonmark   Indented code becomes fenced, and underlined headings get `#`.
 //! fences       Code blocks lose their options, and MyST's fenced directives are carried out.
 //! inline       Imports, components, HTML, templates and entities become Markdown or go.
@@ -11,6 +12,7 @@
 
 mod commonmark;
 mod components;
+mod docsy;
 mod elements;
 mod fences;
 mod inline;
@@ -76,7 +78,11 @@ pub fn normalise(body: &str, dialect: Dialect) -> String {
     let text = match dialect {
         Dialect::Rst => rst::rewrite(body, 0),
         Dialect::Mdx => body.to_owned(),
-        _ => commonmark::rewrite(&fences::from_other_marks(body), dialect),
+        _ => {
+            let text = docsy::fence_tabs(body);
+            let text = fences::from_other_marks(&text);
+            commonmark::rewrite(&text, dialect)
+        }
     };
     let text = fences::rewrite(&text, 0);
     let text = inline::rewrite(&text, dialect);
@@ -204,6 +210,26 @@ mod tests {
                 ),
             ],
         );
+    }
+
+    #[test]
+    fn docsys_tabs_become_labels_and_code() {
+        let page = r#"{{< tabpane >}}
+  {{< tab header="Language:" disabled=true />}}
+  {{< tab header="C#" lang="csharp" >}}
+    #region
+
+    Write("<b>&amp;</b>");
+  {{< /tab >}}
+  {{% tab header="Other" %}}
+  <b>Ask</b>.
+  {{% /tab %}}
+{{< /tabpane >}}"#;
+        let text = normalise(page, Plain);
+        let code = "```csharp\n#region\n\nWrite(\"<b>&amp;</b>\");\n```\n";
+        assert!(text.contains("**Tab: C#**"), "{text}");
+        assert!(text.contains(code), "{text}");
+        assert_eq!(text.matches("```").count(), 2, "{text}");
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::folder::has_extension;
 use index::regex;
 
 /// No more than this is searched for a mark's end, so that an unclosed one costs little.
-const MAX_LENGTH: usize = 1000;
+pub const MAX_LENGTH: usize = 1000;
 
 /// What the mark that `text` starts with becomes, and its length.
 pub fn parse(text: &str, dialect: Dialect) -> Option<(Output, usize)> {
@@ -110,7 +110,7 @@ fn other_tag(name: &str, arguments: &str) -> Output {
 }
 
 /// The first argument without its quotes, or nothing if it has a name.
-fn first_argument(arguments: &str) -> &str {
+pub fn first_argument(arguments: &str) -> &str {
     if arguments.starts_with(['"', '\'']) {
         return arguments[1..].split(['"', '\'']).next().unwrap_or_default();
     }
