@@ -14,6 +14,7 @@ pub enum Generator {
     VuePress,
     MkDocs,
     Sphinx,
+    Myst,
     DocFx,
     Hugo,
     Jekyll,
@@ -58,6 +59,7 @@ fn configured_by(file_name: &str) -> Option<Generator> {
     Some(match file_name {
         "mkdocs.yml" | "mkdocs.yaml" => Generator::MkDocs,
         "conf.py" => Generator::Sphinx,
+        "myst.yml" => Generator::Myst,
         "docfx.json" => Generator::DocFx,
         "hugo.toml" | "hugo.yaml" | "hugo.yml" | "hugo.json" | "config.toml" => Generator::Hugo,
         "_config.yml" => Generator::Jekyll,

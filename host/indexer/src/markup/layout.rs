@@ -14,7 +14,6 @@ use index::markdown::{FenceTracker, list_marker};
 use index::regex;
 
 const MAX_NESTED_ITEMS: usize = 16;
-const TAB_WIDTH: usize = 4;
 /// The `:::` lines that the renderer reads. Each may also end in `-end`.
 const DOCFX_DIRECTIVES: [&str; 7] = [
     "code", "column", "image", "moniker", "no-loc", "row", "zone",
@@ -57,7 +56,7 @@ pub fn rewrite(text: &str, dialect: Dialect) -> String {
 
         let is_heading =
             content.starts_with('#') && content.trim_start_matches('#').starts_with(' ');
-        let column = indent.len() + indent.matches('\t').count() * (TAB_WIDTH - 1);
+        let column = write::width(indent);
         items.retain(|item| item.column < column && !is_heading);
         old_margin = indent;
         margin = " ".repeat(items.last().map_or(0, |item| item.margin));

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! docsy        The bare code in Docsy's tabs becomes fenced.
+//! myst         MyST's comments go, and its code between colons becomes fenced.
 //! commonmark   Indented code becomes fenced, and underlined headings get `#`.
 //! fences       Code blocks lose their options, and MyST's fenced directives are carried out.
 //! inline       Imports, components, HTML, templates and entities become Markdown or go.
@@ -17,6 +18,7 @@ mod elements;
 mod fences;
 mod inline;
 mod layout;
+mod myst;
 mod rst;
 mod script;
 mod sphinx;
@@ -44,6 +46,8 @@ pub enum Dialect {
     Vue,
     /// It has components, imports and expressions, and indentation never makes code.
     Mdx,
+    /// A line that starts with `%` is a comment.
+    Myst,
     /// reStructuredText.
     Rst,
 }
@@ -65,6 +69,7 @@ impl Dialect {
             Some(Generator::Docusaurus) => Self::Mdx,
             Some(Generator::VitePress | Generator::VuePress) => Self::Vue,
             Some(Generator::Jekyll | Generator::MkDocs) => Self::Liquid,
+            Some(Generator::Sphinx | Generator::Myst) => Self::Myst,
             Some(Generator::AzureWiki) => Self::AzureWiki,
             _ if looks_like_azure => Self::AzureWiki,
             Some(Generator::GitHubWiki) => Self::GitHubWiki,
@@ -78,6 +83,11 @@ pub fn normalise(body: &str, dialect: Dialect) -> String {
     let text = match dialect {
         Dialect::Rst => rst::rewrite(body, 0),
         Dialect::Mdx => body.to_owned(),
+        Dialect::Myst => {
+            let text = fences::from_other_marks(body);
+            let text = myst::rewrite(&text);
+            commonmark::rewrite(&text, dialect)
+        }
         _ => {
             let text = docsy::fence_tabs(body);
             let text = fences::from_other_marks(&text);
@@ -233,6 +243,23 @@ mod tests {
     }
 
     #[test]
+    fn only_myst_has_comments_after_a_percent_sign() {
+        let page = "A.\n% B.\nC.";
+        for (generator, expected) in [
+            (Some(Generator::Sphinx), "A.\nC."),
+            (Some(Generator::Myst), "A.\nC."),
+            (Some(Generator::Hugo), page),
+            (None, page),
+        ] {
+            check(Dialect::of("a.md", generator, page), &[(page, expected)]);
+        }
+        check(
+            Myst,
+            &[(":::{code-block} tex\n% a\n:::", "```tex\n% a\n```")],
+        );
+    }
+
+    #[test]
     fn wikis_and_restructured_text_are_read() {
         check(GitHubWiki, &[("[[a|Set up]]", "[a](Set-up)")]);
         check(
@@ -272,7 +299,7 @@ mod tests {
             )
         ) {
             let body = format!("Kept.\n\n{}", marks.concat());
-            for dialect in [Plain, GitHubWiki, Mdx, Rst] {
+            for dialect in [Plain, GitHubWiki, Mdx, Myst, Rst] {
                 prop_assert!(normalise(&body, dialect).starts_with("Kept."));
             }
         }

@@ -4,6 +4,7 @@ use crate::folder::has_extension;
 use index::markdown;
 use index::{Captures, regex};
 
+const TAB_WIDTH: usize = 4;
 #[rustfmt::skip]
 const ADMONITIONS: [&str; 22] = [
     "abstract", "attention", "bug", "caution", "danger", "deprecated", "error", "example", "failure", "hint",
@@ -86,6 +87,11 @@ pub fn one_line(text: &str) -> String {
 /// How many bytes of spaces and tabs a line starts with.
 pub fn indentation(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// How many columns a run of spaces and tabs takes up.
+pub fn width(indent: &str) -> usize {
+    indent.len() + indent.matches('\t').count() * (TAB_WIDTH - 1)
 }
 
 /// Text with each entity, such as `&lt;`, replaced by its character.
