@@ -18,9 +18,19 @@ const MAX_LENGTH: usize = 2000;
 
 #[derive(Debug, PartialEq)]
 pub enum Directive<'a> {
-    Include { file: &'a str },
+    Include { file: &'a str, part: Part<'a> },
     Code(CodeSample<'a>),
     Image { file: &'a str, alt: Option<&'a str> },
+}
+
+/// How much of a page an include takes. DocFX's takes all, so only those rewritten from another generator's
+/// have a `?name=` or a `?range=`.
+#[derive(Debug, Default, PartialEq)]
+pub struct Part<'a> {
+    /// The name of a region, or the anchor of a heading.
+    pub name: Option<&'a str>,
+    /// Ranges of lines, which count from the named part's start if there is one.
+    pub lines: Option<&'a str>,
 }
 
 /// A request for part of a source file.
@@ -59,7 +69,12 @@ fn parse_brackets(text: &str) -> Option<Parsed<'_>> {
     let target = parts.name("target")?.as_str();
     let (file, options) = target.split_once(['?', '#']).unwrap_or((target, ""));
     let directive = if parts["kind"].eq_ignore_ascii_case("include") {
-        Directive::Include { file }
+        let options: Vec<&str> = options.split('&').collect();
+        let part = Part {
+            name: option_value(&options, "name"),
+            lines: option_value(&options, "range"),
+        };
+        Directive::Include { file, part }
     } else {
         Directive::Code(CodeSample {
             file,
@@ -174,7 +189,11 @@ mod tests {
         ] {
             let page = format!("{text}\nMore.");
             let parsed = parse(&page).unwrap();
-            assert_eq!(parsed.directive, Directive::Include { file: "a.md" });
+            let whole = Directive::Include {
+                file: "a.md",
+                part: Part::default(),
+            };
+            assert_eq!(parsed.directive, whole);
             assert_eq!(parsed.length, text.len(), "{text}");
         }
     }

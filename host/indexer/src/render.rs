@@ -3,13 +3,13 @@
 //! An included file is expanded in its own right before it is put in place, so that its links and its
 //! own includes are relative to it rather than to the page.
 
-use crate::directive::{self, CodeSample, Directive};
+use crate::directive::{self, CodeSample, Directive, Part};
 use crate::folder::MAX_FILE;
 use crate::json_header;
 use crate::links::LinkText;
 use crate::markup;
 use crate::site::{Site, opening_heading};
-use crate::snippet;
+use crate::snippet::{self, Selection};
 use index::analysis::Page;
 use index::markdown::{self, Edit, FrontMatter, Link, MISSING_INCLUDE, MISSING_SNIPPET};
 use std::ops::Range;
@@ -130,7 +130,7 @@ impl<'a> Renderer<'a> {
     /// The Markdown that takes a directive's place.
     fn carry_out(&mut self, from: &str, directive: Directive) -> String {
         match directive {
-            Directive::Include { file } => self.include(from, file),
+            Directive::Include { file, part } => self.include(from, file, &part),
             Directive::Code(sample) => self.code_sample(from, &sample),
             Directive::Image { alt: None, .. } => String::new(),
             Directive::Image {
@@ -161,9 +161,10 @@ impl<'a> Renderer<'a> {
         None
     }
 
-    fn include(&mut self, from: &str, target: &str) -> String {
+    fn include(&mut self, from: &str, target: &str, part: &Part) -> String {
         let loaded = self.load(from, target);
-        let Some(file) = loaded.filter(|file| self.may_open(&file.path)) else {
+        let allowed = loaded.filter(|file| self.may_open(&file.path));
+        let Some(file) = allowed.and_then(|file| self.cut(file, part)) else {
             self.findings.missing_includes += 1;
             return MISSING_INCLUDE.into();
         };
@@ -178,6 +179,24 @@ impl<'a> Renderer<'a> {
             None => body.to_owned(),
         };
         self.expand(&file.path, &body).trim().into()
+    }
+
+    /// The file with only the part that an include asks for; `None` if it lacks that.
+    fn cut(&self, mut file: LoadedFile, part: &Part) -> Option<LoadedFile> {
+        // Learn takes the whole file, whatever follows its name.
+        if self.site.is_on_learn {
+            return Some(file);
+        }
+        if let Some(name) = part.name {
+            let region = snippet::extract(&file.text, &Selection::Named(name));
+            file.text = region.or_else(|| snippet::section(&file.text, name))?;
+        }
+        if let Some(ranges) = part.lines {
+            let lines = snippet::extract(&file.text, &Selection::Lines(ranges.into()));
+            // Ranges that overlap can make a part far larger than its file.
+            file.text = lines.filter(|lines| lines.len() <= MAX_FILE)?;
+        }
+        Some(file)
     }
 
     /// Whether including a file would neither go too deep nor go in a circle.
@@ -249,7 +268,7 @@ fn continuation_margin(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixture::{Fixture, LEARN};
+    use crate::fixture::{Fixture, LEARN, TEAM};
 
     /// Expands `body` as the page `docs/page.md`.
     fn expand(body: &str) -> (String, Findings) {
@@ -279,6 +298,26 @@ mod tests {
             let (found, findings) = expand(&format!("[!INCLUDE [a]({file})]"));
             assert_eq!(found, text);
             assert_eq!(findings.missing_includes, missing, "{file}");
+        }
+    }
+
+    #[test]
+    fn an_include_may_take_a_region_a_section_or_some_lines() {
+        let parts = "One.\n<!-- #region r -->\nTwo.\nThree.\n<!-- #endregion r -->\n\
+                     ## Set up\nFour.\n### Inner\nFive.\n## Next\nSix.\n";
+        let fixture = Fixture::new(&[("parts.md", parts)]);
+        let site = Site::new(&fixture.folder, "", TEAM);
+        for (query, expected) in [
+            ("name=r", "Two.\nThree."),
+            ("name=r&range=2-", "Three."),
+            ("name=set-up", "Four.\n### Inner\nFive."),
+            ("name=next", "Six."),
+            ("range=-1", "One."),
+            ("name=absent", MISSING_INCLUDE),
+        ] {
+            let body = format!("[!INCLUDE [](parts.md?{query})]");
+            let text = Renderer::new(&site, String::new()).expand("page.md", &body);
+            assert_eq!(text.trim_end(), expected, "{query}");
         }
     }
 

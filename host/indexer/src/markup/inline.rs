@@ -214,11 +214,16 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let end = self.look_ahead(|text| text.find("-->"))?;
-        let output = match regex!(r"^<!--\s*@include:\s*([^\s#{]+)").captures(&self.rest()[..end]) {
-            Some(found) => Output::Block(write::include(&found[1])),
-            None => Output::NOTHING,
+        let include = regex!(r"^<!--\s*@include:\s*([^\s#{]+)(?:#([^\s{]+))?(?:\{(\d*[,-]\d*)\})?");
+        let length = end + "-->".len();
+        let Some(found) = include.captures(&self.rest()[..end]) else {
+            return Some((Output::NOTHING, length));
         };
-        Some((output, end + "-->".len()))
+        let name = found.get(2).map_or("", |name| name.as_str());
+        let lines = found.get(3).map_or("", |lines| lines.as_str());
+        // VitePress puts a comma between the first line and the last.
+        let directive = write::include_part(&found[1], name, &lines.replace(',', "-"));
+        Some((Output::Block(directive), length))
     }
 
     /// Liquid's comment goes with its text, which no reader of the site sees.

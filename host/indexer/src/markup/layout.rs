@@ -117,7 +117,13 @@ fn own_line(line: &str, dialect: Dialect) -> Option<String> {
             Some(write::code_sample(&found[1], "", region))
         }
         '(' => regex!(r"^\([\w:.-]+\)=$").is_match(line).then(String::new),
-        '-' => Some(write::include(snippet_target(line)?.0)),
+        '-' => {
+            let (file, part) = snippet_target(line)?;
+            Some(match snippet_ranges(part) {
+                Some(ranges) => write::include_part(file, "", &ranges),
+                None => write::include_part(file, part, ""),
+            })
+        }
         _ => None,
     }
 }
@@ -149,10 +155,24 @@ fn snippet_target(line: &str) -> Option<(&str, &str)> {
     (!target.is_empty()).then(|| target.split_once(':').unwrap_or((target, "")))
 }
 
+/// The lines that MkDocs's `4:6,9` names, as DocFX's `4-6,9-`; `None` if the part is a name, or is empty.
+fn snippet_ranges(part: &str) -> Option<String> {
+    if !regex!(r"^[\d:,]+$").is_match(part) {
+        return None;
+    }
+    let mut ranges = Vec::new();
+    for range in part.split(',') {
+        let (first, last) = range.split_once(':').unwrap_or((range, ""));
+        ranges.push(format!("{first}-{last}"));
+    }
+    Some(ranges.join(","))
+}
+
 /// The directive for a code block that holds nothing but MkDocs's include.
 pub fn snippet_line(code: &str, language: &str) -> Option<String> {
     let (file, part) = snippet_target(code)?;
-    Some(write::code_sample(file, language, &part.replace(':', "-")))
+    let part = snippet_ranges(part).unwrap_or_else(|| part.into());
+    Some(write::code_sample(file, language, &part))
 }
 
 /// A line of text without what only some site's renderer would accept.

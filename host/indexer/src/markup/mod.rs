@@ -223,6 +223,21 @@ mod tests {
     }
 
     #[test]
+    fn an_include_keeps_the_part_that_it_names() {
+        for (body, query) in [
+            ("<!--@include: a.md#b-->", "name=b"),
+            ("<!--@include: a.md{3,}-->", "range=3-"),
+            ("<!-- @include: a.md{2-4} -->", "range=2-4"),
+            ("<!--@include: a.md#b{,2}-->", "name=b&range=-2"),
+            ("--8<-- \"a.md:b\"", "name=b"),
+            ("--8<-- \"a.md::2,4:6,9\"", "range=-2,4-6,9-"),
+        ] {
+            let directive = format!("[!INCLUDE [](a.md?{query})]");
+            assert_eq!(normalise(body, Plain).trim(), directive);
+        }
+    }
+
+    #[test]
     fn docsys_tabs_become_labels_and_code() {
         let page = r#"{{< tabpane >}}
   {{< tab header="Language:" disabled=true />}}

@@ -55,11 +55,24 @@ pub fn label(kind: &str, title: &str) -> String {
 
 /// DocFX's directive for a file: an include if it is a page, and otherwise a code sample.
 pub fn include(file: &str) -> String {
+    include_part(file, "", "")
+}
+
+/// The same for a part of a file: a region or section, ranges of lines, or both. Either may be empty.
+pub fn include_part(file: &str, name: &str, lines: &str) -> String {
     let has_no_extension = std::path::Path::new(file).extension().is_none();
-    if has_no_extension || has_extension(file, &["md", "mdx", "markdown", "rst"]) {
-        return format!("[!INCLUDE []({file})]");
+    let is_page = has_no_extension || has_extension(file, &["md", "mdx", "markdown", "rst"]);
+    if !is_page {
+        let part = if name.is_empty() { lines } else { name };
+        return code_sample(file, "", part);
     }
-    code_sample(file, "", "")
+    let query = match (name, lines) {
+        ("", "") => String::new(),
+        (_, "") => format!("?name={name}"),
+        ("", _) => format!("?range={lines}"),
+        _ => format!("?name={name}&range={lines}"),
+    };
+    format!("[!INCLUDE []({file}{query})]")
 }
 
 /// DocFX's directive for code. `part` is a region's name or a range of lines. It and `language` may be empty.
