@@ -92,11 +92,7 @@ const FETCH: Tool = Tool {
         VERSION_ARGUMENT,
         Argument {
             name: "page",
-            kind: Kind::Number {
-                minimum: 1,
-                maximum: 10_000,
-                default: 1,
-            },
+            kind: PAGE_NUMBER,
             description: "Which part of a long page or section.",
             help: "Which part of a long page",
         },
@@ -210,11 +206,7 @@ const COMPARE: Tool = Tool {
         },
         Argument {
             name: "page",
-            kind: Kind::Number {
-                minimum: 1,
-                maximum: 10_000,
-                default: 1,
-            },
+            kind: PAGE_NUMBER,
             description: "Which part of a long reply.",
             help: "Which part of a long reply",
         },
@@ -228,6 +220,13 @@ const COMPARE: Tool = Tool {
     },
     output_schema: None,
     read_arguments: |arguments| from_value(arguments).map(ToolCall::Compare),
+};
+
+/// The number of a part, for the tools whose replies come in parts.
+const PAGE_NUMBER: Kind = Kind::Number {
+    minimum: 1,
+    maximum: 10_000,
+    default: 1,
 };
 
 const TOP_ARGUMENT: Argument = Argument {
