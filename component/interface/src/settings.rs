@@ -75,6 +75,21 @@ pub struct Member {
     pub gaps: Vec<Gap>,
 }
 
+impl Member {
+    /// Its gaps, for a sentence that has already named it: "in Shop, it is not built".
+    pub fn reasons(&self) -> impl Iterator<Item = String> {
+        self.gaps.iter().map(move |gap| {
+            let mut gap = gap.clone();
+            if let Gap::NotBuilt { project } | Gap::BuildIsStale { project } = &mut gap
+                && *project == self.name
+            {
+                *project = "it".into();
+            }
+            gap.to_string()
+        })
+    }
+}
+
 /// Why a project's references are not all known.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -195,6 +210,29 @@ mod tests {
         ] {
             assert_eq!(names.contains(name), is_own, "{name}");
         }
+    }
+
+    #[test]
+    fn a_reason_names_only_another_project() {
+        let not_built = |name: &str| Gap::NotBuilt {
+            project: name.into(),
+        };
+        let is_stale = Gap::BuildIsStale {
+            project: "Shop".into(),
+        };
+        let member = Member {
+            name: "Shop".into(),
+            gaps: vec![not_built("Shop"), not_built("Core"), is_stale],
+            ..Member::default()
+        };
+        assert_eq!(
+            Vec::from_iter(member.reasons()),
+            [
+                "it is not built (run `dotnet build`)",
+                "Core is not built (run `dotnet build`)",
+                "it changed after its last build (run `dotnet build`)",
+            ]
+        );
     }
 
     #[test]

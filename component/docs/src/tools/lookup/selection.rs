@@ -15,7 +15,7 @@ use crate::call::Call;
 use crate::target::{Target, Version};
 use crate::workspace::listed;
 use index::format::manifest::{Package, Set};
-use interface::settings::{Gap, Member};
+use interface::settings::Member;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -76,8 +76,8 @@ impl<'a> Selection<'a> {
         if let Subject::Version { reason } = &self.subject {
             return Some(reason.clone());
         }
-        let gaps = self.members().iter().flat_map(|member| &member.gaps);
-        let reasons: Vec<_> = gaps.map(Gap::to_string).collect();
+        let members = self.members().iter();
+        let reasons: Vec<_> = members.flat_map(|&member| member.reasons()).collect();
         if !reasons.is_empty() {
             return Some(listed(reasons));
         }
