@@ -77,6 +77,72 @@ fn a_reply_helps_to_the_next_step() {
     }
 }
 
+fn holds() -> Vec<u8> {
+    std::fs::read(fixture("holds/Holds.dll")).unwrap()
+}
+
+fn with_holds() -> Machine {
+    let machine = Machine::new();
+    machine.write("lib/Holds.dll", holds());
+    machine.run(&["index", "add", "lib"]);
+    machine
+}
+
+#[test]
+fn a_confirmation_says_what_was_not_checked() {
+    let machine = with_holds();
+    let mut session = machine.stdio(&[]);
+    for (name, expected) in [
+        (
+            "Hold<string>.Total",
+            "It extends only `Hold<int>`.\nNot checked: whether the receiver fits.",
+        ),
+        (
+            "Hold<string>.Chill",
+            "It extends only `Hold<T> where T : IPerishable`.",
+        ),
+        (
+            "Hold<string>.Total\nHold",
+            "It extends only `Hold<int>`. Not checked: whether the receiver fits.",
+        ),
+        (
+            "error CS1061: 'Hold<string>' does not contain a definition for 'Total'",
+            "`using Holds;`. It extends only `Hold<int>`.",
+        ),
+        ("Hold<string>.Clear", "!Not checked"),
+        ("HoldExtensions.Total", "!Not checked"),
+        ("cargo.Stow", "Not checked: the type of `cargo`."),
+        (
+            "Hold.Stow<int>",
+            "Not checked: the method's type arguments.",
+        ),
+        ("Hold.Stow(1, 2)", "Not checked: the arguments."),
+        ("Hold<int>.Stow(IPerishable)", "Not checked: generics, "),
+        ("Hold", "Some may need other type arguments."),
+    ] {
+        let reply = session.text(TOOL, json!({ "name": name }));
+        check(&reply, &[expected, "!ERROR"]);
+    }
+}
+
+#[test]
+fn an_assembly_of_net_framework_is_not_taken_to_be_referenced() {
+    let machine = Machine::new();
+    let pack = "nuget/microsoft.netframework.referenceassemblies.net48/1.0.999";
+    machine.write(
+        &format!("{pack}/build/.NETFramework/v4.8/Holds.dll"),
+        holds(),
+    );
+    machine.write(
+        "Ledger/Ledger.csproj",
+        r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net48</TargetFramework></PropertyGroup></Project>"#,
+    );
+    check(
+        &machine.run(&["api", "Hold.Stow", "--project", "Ledger"]),
+        &["Not checked: whether the project references Holds.dll."],
+    );
+}
+
 /// Writes a restored project, with this version of the fixture's package or with none.
 fn restore(machine: &Machine, name: &str, version: Option<&str>) {
     let reference = version.map_or(String::new(), |version| {
@@ -218,6 +284,7 @@ fn windows_forms_is_confirmed_only_in_a_project_that_asks_for_it() {
     machine.write(&format!("{desktop}/Forms.dll"), forms);
     let wpf = std::fs::read(fixture("desktop/PresentationSample.dll")).unwrap();
     machine.write(&format!("{desktop}/Wpf.dll"), wpf);
+    machine.write(&format!("{desktop}/Holds.dll"), holds());
     let sdk = machine.path("sdk").display().to_string();
     machine.variables.push(("DOTNET_ROOT", sdk));
     let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0-windows</TargetFramework></PropertyGroup></Project>"#;
@@ -247,5 +314,12 @@ fn windows_forms_is_confirmed_only_in_a_project_that_asks_for_it() {
     }
     // The namesake in Windows Forms declares it, and the type that the project has inherits it.
     let reply = machine.run(&["api", "Panel.Width", "--project", "WPF"]);
-    check(&reply, &["Element.Width", "!NOT REFERENCED"]);
+    check(
+        &reply,
+        &["Element.Width", "!NOT REFERENCED", "!Not checked"],
+    );
+    check(
+        &machine.run(&["api", "Hold.Stow", "--project", "WPF"]),
+        &["Not checked: whether the project references Holds.dll."],
+    );
 }

@@ -5,7 +5,7 @@ use super::question::Question;
 use super::selection::Selection;
 use super::sets::{Api, pack_version};
 use super::verdict::{self, Finding, Verdict};
-use super::{remedy, render, sendable, suggest, well_known};
+use super::{remedy, render, sendable, suggest, unchecked, well_known};
 use crate::call::Call;
 use crate::sources::learn::{self, FULL_WAIT, SHORT_WAIT};
 use crate::text::document::PageNote;
@@ -114,6 +114,9 @@ pub fn find<'s, 'a>(
             Some(verdict) => format!("{verdict} The file needs {usings}."),
             None => format!("exists, but needs a using: add {usings}."),
         });
+    }
+    if existing.is_some() {
+        remarks.extend(unchecked::remarks(selection, question, &matches));
     }
     remarks.extend(differences(each, &findings));
     remarks.extend(stale_restores(each, &findings));

@@ -4,6 +4,7 @@ use super::name::Name;
 use super::resolve;
 use super::selection::Selection;
 use super::sets::Api;
+use interface::settings::Member;
 
 const PACK: &str = "Microsoft.WindowsDesktop.App.Ref";
 /// The shared framework that has both parts.
@@ -25,15 +26,26 @@ const FORMS_ASSEMBLIES: &str = "System.Windows.Forms";
 
 /// Whether an API is in the part of the pack that none of a selection's projects gets.
 pub fn is_left_out(selection: &Selection, api: &Api) -> bool {
-    let package = api.set.package.as_ref();
     let members = selection.members();
-    if members.is_empty() || !package.is_some_and(|own| own.id.eq_ignore_ascii_case(PACK)) {
+    if members.is_empty() || !is_in_pack(api) {
         return false;
     }
     let assembly = api.entry().map(|entry| entry.assembly).unwrap_or_default();
     members
         .iter()
         .all(|member| lacks(&member.shared_frameworks, &assembly))
+}
+
+/// Whether an API is in a supporting assembly of the pack, which a project with one part may not get.
+pub fn may_be_left_out(selection: &Selection, api: &Api, assembly: &str) -> bool {
+    let is_supporting = !is_of_wpf(assembly) && !assembly.starts_with(FORMS_ASSEMBLIES);
+    let has_one_part = |member: &&Member| only_part(&member.shared_frameworks).is_some();
+    is_in_pack(api) && is_supporting && selection.members().iter().any(has_one_part)
+}
+
+fn is_in_pack(api: &Api) -> bool {
+    let package = api.set.package.as_ref();
+    package.is_some_and(|own| own.id.eq_ignore_ascii_case(PACK))
 }
 
 /// What a name means on the types that the projects do get. Windows Forms declares `Control.Width`, which
@@ -50,17 +62,30 @@ pub fn inherited_instead<'a>(selection: &Selection<'a>, name: &Name) -> Vec<Api<
 }
 
 fn lacks(frameworks: &[String], assembly: &str) -> bool {
+    match only_part(frameworks) {
+        Some(WPF) => assembly.starts_with(FORMS_ASSEMBLIES),
+        Some(_) => is_of_wpf(assembly),
+        None => false,
+    }
+}
+
+/// [`WPF`] or [`FORMS`], if a project asks for that one alone.
+fn only_part(frameworks: &[String]) -> Option<&'static str> {
     let has = |name: &str| frameworks.iter().any(|own| own.eq_ignore_ascii_case(name));
     if has(WHOLE) {
-        return false;
+        return None;
     }
     match (has(WPF), has(FORMS)) {
-        (true, false) => assembly.starts_with(FORMS_ASSEMBLIES),
-        (false, true) => WPF_ASSEMBLIES
-            .iter()
-            .any(|start| assembly.starts_with(start)),
-        _ => false,
+        (true, false) => Some(WPF),
+        (false, true) => Some(FORMS),
+        _ => None,
     }
+}
+
+fn is_of_wpf(assembly: &str) -> bool {
+    WPF_ASSEMBLIES
+        .iter()
+        .any(|start| assembly.starts_with(start))
 }
 
 #[cfg(test)]

@@ -7,7 +7,8 @@
 //! 4. Decide what that proves, and what would mend it.                           verdict, internals, desktop, remedy
 //! 5. If the library lacks the API or the version, ask Learn, if that is safe.   answer, live, sendable
 //! 6. If nothing has the name, find what is like it.                             suggest, spelling
-//! 7. Give the page of the one match, a list of several, or a line for each.     page, reply
+//! 7. If something has it, say what was not checked.                             unchecked, receiver
+//! 8. Give the page of the one match, a list of several, or a line for each.     page, reply
 //! ```
 //!
 //! The other tools come here too: search for a [`reference()`] to put among its results, and fetch for
@@ -28,6 +29,7 @@ mod overloads;
 mod packs;
 mod page;
 mod question;
+mod receiver;
 mod reference;
 mod related;
 mod remedy;
@@ -40,6 +42,7 @@ mod sets;
 mod signature;
 mod spelling;
 mod suggest;
+mod unchecked;
 mod verdict;
 mod well_known;
 

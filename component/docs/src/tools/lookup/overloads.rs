@@ -33,8 +33,16 @@ const WIDENINGS: [(&str, &str); 12] = [
     ("Single", "Double"),
 ];
 
-/// The argument list as it was written, if it is of types and no overload takes them.
-pub fn refused(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Option<String> {
+/// How the types of a call's arguments fit the overloads.
+pub enum Fit {
+    /// An overload may take them.
+    Possible,
+    /// None takes this list, which is as it was written.
+    Refused(String),
+}
+
+/// `None` if the name has no list of types, or an overload cannot be read.
+pub fn fit(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Option<Fit> {
     let is_callable = |api: &Api| matches!(api.head.kind, ApiKind::Method | ApiKind::Constructor);
     if !name.is_call || !matches.iter().all(is_callable) {
         return None;
@@ -64,11 +72,11 @@ pub fn refused(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> O
                 || (is_in_block && takes(sets, &declared, &arguments[1..]))
                 || after_receiver.is_some_and(|rest| takes(sets, rest, &arguments))
             {
-                return None;
+                return Some(Fit::Possible);
             }
         }
     }
-    Some(items.join(", "))
+    Some(Fit::Refused(items.join(", ")))
 }
 
 fn is_static_class(api: &Api) -> bool {

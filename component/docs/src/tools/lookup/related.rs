@@ -1,6 +1,6 @@
 //! The sections of a type's page that come from other types: what extends it, and what derives from it.
 
-use super::sets::{Api, ApiSets, OBJECT};
+use super::sets::{ARRAY, Api, ApiSets, OBJECT};
 use index::format::api::ApiKind;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,6 +38,12 @@ fn extensions(sets: &ApiSets, api: &Api) -> String {
             "" => format!("- {names}"),
             _ => format!("- With `using {namespace};`: {names}"),
         });
+    }
+    // `Task<int>` is given all that extends any `Task<T>`, and an array all that extends any array.
+    let has_type_arguments = |id: &String| id.contains('`') || id == ARRAY;
+    if !lines.is_empty() && receivers.iter().any(has_type_arguments) {
+        let caveat = "Some may need other type arguments. Look one up for its receiver.\n";
+        lines.insert(0, caveat.into());
     }
     section(
         "Extension members",

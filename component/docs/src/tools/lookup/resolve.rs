@@ -238,6 +238,22 @@ pub fn as_undeclared_member<'a>(
     named
 }
 
+/// Whether a member was found by its own name alone, since what comes before it is of no known type.
+pub fn has_unknown_receiver(sets: &ApiSets, name: &Name) -> bool {
+    let qualifier = name.qualifier();
+    if qualifier.is_empty() || !owners_of_any_arity(sets, name).is_empty() {
+        return false;
+    }
+    if !qualifier[0].text.starts_with(char::is_uppercase) {
+        return true;
+    }
+    match &members_named(sets, qualifier)[..] {
+        [] => false,
+        [receiver] => types_of_member(sets, receiver).has_unknown,
+        _ => true,
+    }
+}
+
 /// A variable's name is a hint only if a type's name ends in it: `services`, `IServiceCollection`.
 fn is_named_after(variable: &str, type_id: &str) -> bool {
     let variable = variable.trim_start_matches('_').to_lowercase();

@@ -4,6 +4,7 @@
 //! becomes [`Verdict::Unchecked`]. Programs read the first words of these sentences, so they do not change.
 
 use super::name::Name;
+use super::overloads::Fit;
 use super::question::{Missing, Question};
 use super::selection::{Selection, is_same_package};
 use super::sets::{Api, ApiSets, pack_version};
@@ -72,13 +73,12 @@ fn judge_by_public_api<'a>(selection: &Selection<'a>, question: &Question) -> Fi
         matches = desktop::inherited_instead(selection, name);
     }
     if !matches.is_empty() {
-        let verdict = match overloads::refused(&selection.active, &question.written, name, &matches)
-        {
-            Some(arguments) => {
+        let verdict = match overloads::fit(&selection.active, &question.written, name, &matches) {
+            Some(Fit::Refused(arguments)) => {
                 let seen = format!("None of the overloads that were read takes ({arguments}).");
                 if_proved(selection, Verdict::NoOverload { arguments }, seen)
             }
-            None => Verdict::Exists,
+            Some(Fit::Possible) | None => Verdict::Exists,
         };
         return Finding { verdict, matches };
     }
