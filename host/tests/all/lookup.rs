@@ -126,6 +126,19 @@ fn a_confirmation_says_what_was_not_checked() {
 }
 
 #[test]
+fn a_line_says_that_a_member_is_static_or_protected() {
+    let machine = with_holds();
+    for (name, expected) in [
+        ("Hold.Empty", "It is static."),
+        ("Hold.Seal", "It is protected."),
+        ("Hold.Clear", "!It is "),
+    ] {
+        let names = format!("{name}\nHold.Stow");
+        check(&machine.run(&["api", &names]), &[expected]);
+    }
+}
+
+#[test]
 fn an_assembly_of_net_framework_is_not_taken_to_be_referenced() {
     let machine = Machine::new();
     let pack = "nuget/microsoft.netframework.referenceassemblies.net48/1.0.999";

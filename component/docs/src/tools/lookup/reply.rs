@@ -14,6 +14,7 @@ use crate::sources::learn::ApiRow;
 use crate::text::document::Document;
 use crate::text::paging;
 use index::dotnet::doc_id;
+use index::format::api::Overload;
 use mcp::tool::Failure;
 
 const MAX_CHOICES: usize = 25;
@@ -132,9 +133,23 @@ fn exists(matches: &[Api]) -> String {
         render::package(api.set)
     )];
     if let Ok(entry) = api.entry() {
+        // A page shows these in its declarations.
+        for modifier in ["protected", "static"] {
+            let has_it = |overload: &Overload| has_modifier(&overload.signature, modifier);
+            if !entry.overloads.is_empty() && entry.overloads.iter().all(has_it) {
+                sentences.push(format!("It is {modifier}."));
+            }
+        }
         sentences.extend(cautions::of_entry(api, &entry));
     }
     sentences.join(" ")
+}
+
+/// Whether a declaration has a modifier. Those of its accessors do not count, nor the `static` of an
+/// extension method, which is called on an instance.
+fn has_modifier(signature: &str, modifier: &str) -> bool {
+    let head = signature.split(['{', '=']).next().unwrap_or_default();
+    head.split(' ').any(|word| word == modifier) && !head.contains("this ")
 }
 
 fn first_names(apis: &[Api]) -> String {
@@ -238,4 +253,21 @@ fn choice_line(api: &Api) -> String {
         head.kind,
         link::url(api)
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_modifier;
+
+    #[test]
+    fn a_modifier_counts_where_it_limits_every_use() {
+        for (signature, modifier, expected) in [
+            ("protected static void F()", "protected", true),
+            ("protected static void F()", "static", true),
+            ("public int P { get; protected set; }", "protected", false),
+            ("public static void F(this Uri uri)", "static", false),
+        ] {
+            assert_eq!(has_modifier(signature, modifier), expected, "{signature}");
+        }
+    }
 }
