@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use serde_json::json;
+use std::time::{Duration, SystemTime};
 
 const TOOL: &str = "lookup_dotnet_api";
 
@@ -334,5 +335,31 @@ fn windows_forms_is_confirmed_only_in_a_project_that_asks_for_it() {
     check(
         &machine.run(&["api", "Hold.Stow", "--project", "WPF"]),
         &["Not checked: whether the project references Holds.dll."],
+    );
+}
+
+#[test]
+fn a_build_that_is_missing_or_out_of_date_is_named() {
+    let machine = Machine::new();
+    restore(&machine, "Holds", None);
+    machine.write("shop/Holds/Hold.cs", "class Hold { }");
+    let arguments = ["api", "Hold.Stow", "--project", "shop"];
+    check(
+        &machine.exits(1, &arguments),
+        &["in Holds, it is not built"],
+    );
+
+    let build = "shop/Holds/obj/Debug/net8.0/Holds.dll";
+    machine.write(build, holds());
+    check(&machine.run(&arguments), &["!as of the last build"]);
+
+    let file = std::fs::File::options()
+        .write(true)
+        .open(machine.path(build));
+    let earlier = SystemTime::now() - Duration::from_secs(3600);
+    file.unwrap().set_modified(earlier).unwrap();
+    check(
+        &machine.run(&arguments),
+        &["This is as of the last build, and Holds changed after it."],
     );
 }

@@ -10,6 +10,7 @@ use crate::call::Call;
 use crate::sources::learn::{self, FULL_WAIT, SHORT_WAIT};
 use crate::text::document::PageNote;
 use crate::workspace::listed;
+use index::format::manifest::Origin;
 use interface::settings::Gap;
 use std::collections::BTreeMap;
 
@@ -120,6 +121,7 @@ pub fn find<'s, 'a>(
     }
     remarks.extend(differences(each, &findings));
     remarks.extend(stale_restores(each, &findings));
+    remarks.extend(stale_build(selection, &matches));
     Answer {
         verdict,
         remarks,
@@ -343,4 +345,24 @@ fn stale_restores(selections: &[Selection], findings: &[Finding]) -> Option<Stri
             listed(names)
         )
     })
+}
+
+/// A project's API may have been renamed or taken out since the build that it was found in.
+fn stale_build(selection: &Selection, matches: &[Api]) -> Option<String> {
+    let is_home = |project: &str| {
+        let mut packages = matches.iter().filter_map(|api| api.set.package.as_ref());
+        packages.any(|package| package.origin == Origin::Project && package.id == project)
+    };
+    for member in selection.members() {
+        for gap in &member.gaps {
+            if let Gap::BuildIsStale { project } = gap
+                && is_home(project)
+            {
+                return Some(format!(
+                    "This is as of the last build, and {project} changed after it."
+                ));
+            }
+        }
+    }
+    None
 }
