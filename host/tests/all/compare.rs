@@ -40,6 +40,17 @@ fn the_projects_version_is_compared_with_the_newest() {
 }
 
 #[test]
+fn the_summary_says_which_uses_a_build_does_not_show() {
+    let machine = machine(assembly("v2"), assembly("v1"));
+    let build = std::fs::read(fixture("harbor/Harbor.dll")).unwrap();
+    machine.write("work/Shop/obj/Debug/net8.0/Shop.dll", build);
+    check(
+        &machine.run(&["compare", ".NET", "--name", "Widget", "--project", "work"]),
+        &["builds refer to nothing", "Uses through reflection"],
+    );
+}
+
+#[test]
 fn a_member_that_is_gone_is_listed_as_removed() {
     let machine = machine(assembly("v2"), assembly("v1"));
     let arguments = [

@@ -77,6 +77,9 @@ pub fn run(call: &Call, arguments: &CompareArguments) -> Result<String, Failure>
     } else if touching.lines.is_empty() {
         summary.push("Your projects' builds refer to nothing that is listed as removed, changed or obsolete.".into());
     }
+    if usage.has_builds() {
+        summary.push("Uses through reflection, `dynamic` or `nameof`, and those by your other packages, were not checked.".into());
+    }
     let may_be_missed = |change: &Change| {
         change.is_of_constant() && change.effect != Effect::Added && usage.of(change).is_none()
     };
