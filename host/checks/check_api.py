@@ -80,7 +80,7 @@ class Declaration:
 class Server:
     """An MCP client for one server process."""
 
-    def __init__(self, process: subprocess.Popen[str]) -> None:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self.process = process
         self.last_id = 0
         client = {"name": "check_api", "version": "1"}
@@ -93,7 +93,8 @@ class Server:
     def send(self, message: dict[str, Any]) -> None:
         assert self.process.stdin is not None
         line = json.dumps({"jsonrpc": "2.0", **message})
-        print(line, file=self.process.stdin, flush=True)
+        self.process.stdin.write(f"{line}\n".encode())
+        self.process.stdin.flush()
 
     def request(self, method: str, params: dict[str, Any]) -> Any:
         assert self.process.stdout is not None
@@ -108,6 +109,7 @@ class Server:
         sys.exit(f"the server stopped during {method} {params}")
 
     def call(self, tool: str, **arguments: str | int) -> str:
+        """Return a tool's text, whether or not it is an error."""
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
         return "".join(item["text"] for item in result["content"])
 
@@ -327,7 +329,6 @@ def main() -> int:
             cwd=work,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            encoding="utf-8",
         ) as process:
             return 0 if check(Server(process), members) else 1
 

@@ -102,7 +102,6 @@ def main() -> int:
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            encoding="utf-8",
         ) as process:
             share = measure(Server(process), needs, shows_misses=args.misses)
     return 0 if share >= args.at_least else 1

@@ -159,7 +159,6 @@ class Examiner:
                 env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                encoding="utf-8",
             ) as process,
         ):
             try:

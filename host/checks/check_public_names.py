@@ -107,7 +107,6 @@ def main() -> int:
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            encoding="utf-8",
         ) as process:
             return 0 if check(Server(process), learn, names_of(members)) else 1
 

@@ -15,7 +15,6 @@ import json
 import math
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
@@ -23,6 +22,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from check_api import Server
 from site_sources import Page, pages_in, split_markdown, words_of
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
@@ -125,25 +125,6 @@ class Report:
             ("top five", self.answered, self.answered.share >= MIN_ANSWERED),
             ("with no scope", self.unscoped, True),
         ]
-
-
-class Server:
-    """A server on stdio, which is asked one thing at a time."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self.process = process
-
-    def call(self, tool: str, **arguments: object) -> str:
-        """A tool's text, whether or not it is an error."""
-        assert self.process.stdin and self.process.stdout
-        params = {"name": tool, "arguments": arguments}
-        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        self.process.stdin.write(json.dumps(message).encode() + b"\n")
-        self.process.stdin.flush()
-        reply = json.loads(self.process.stdout.readline() or "{}")
-        if "result" not in reply:
-            sys.exit(f"{params} got {reply or 'no reply'}")
-        return str(reply["result"]["content"][0]["text"])
 
 
 def unpack(folder: Path, names: list[str], scratch: Path) -> list[Site]:
