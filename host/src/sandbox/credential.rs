@@ -5,6 +5,7 @@
 //! {"error":"bad key s3cret"}   becomes   {"error":"bad key [credential]"}
 //! ```
 
+use super::echo::{self, MAX_ENCODINGS};
 use super::reply::Reply;
 use crate::options::Upstream;
 use anyhow::{Context, Result, bail};
@@ -13,8 +14,6 @@ use http::{HeaderName, HeaderValue};
 use percent_encoding::percent_decode_str;
 
 const REDACTED: &str = "[credential]";
-/// How often a URL is percent-decoded in search of the secret. One URL may sit in the query of another.
-const MAX_DECODINGS: usize = 3;
 
 /// A secret, and how its API takes it.
 pub struct Credential {
@@ -100,7 +99,7 @@ impl Credential {
         }
     }
 
-    /// A link to the next page may repeat the secret. If it does so in an encoding, all of it is withheld.
+    /// A link to the next page may repeat the secret. If that cannot be cut out, all of it is withheld.
     fn redact_header(&self, value: &HeaderValue) -> HeaderValue {
         let redacted = self.redact_body(&String::from_utf8_lossy(value.as_bytes()));
         match HeaderValue::from_str(&redacted) {
@@ -138,7 +137,7 @@ impl Credential {
     /// Whether a URL holds the secret, plainly or percent-encoded.
     fn is_in_url(&self, url: &str) -> bool {
         let mut text = url.to_owned();
-        for _ in 0..=MAX_DECODINGS {
+        for _ in 0..=MAX_ENCODINGS {
             let with_spaces = text.replace('+', " ");
             if text.contains(&self.secret) || with_spaces.contains(&self.secret) {
                 return true;
@@ -149,7 +148,7 @@ impl Credential {
     }
 
     fn redact_text(&self, text: &str) -> String {
-        text.replace(self.secret.as_str(), REDACTED)
+        echo::replace(text, &self.secret, REDACTED)
     }
 }
 
@@ -176,6 +175,22 @@ mod tests {
             credential().redact(&mut reply);
             assert_eq!(reply.body, expected);
         }
+    }
+
+    #[test]
+    fn a_link_that_repeats_the_request_loses_the_secret() {
+        let credential = Credential {
+            placement: Placement::Query("key".into()),
+            secret: "a+b/c==".into(),
+        };
+        let url = "https://api.example/orders".parse().unwrap();
+        let mut request = reqwest::Request::new(http::Method::GET, url);
+        credential.add_to(&mut request);
+        let mut reply = Reply::with_body(200, "");
+        reply.body = format!(r#"{{"next":"{}&page=2"}}"#, request.url()).into();
+        credential.redact(&mut reply);
+        let expected = r#"{"next":"https://api.example/orders?key=[credential]&page=2"}"#;
+        assert_eq!(reply.body, expected);
     }
 
     #[test]

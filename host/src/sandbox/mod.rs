@@ -15,6 +15,7 @@ mod breaker;
 mod cache;
 mod client;
 mod credential;
+mod echo;
 mod expectation;
 mod hooks;
 pub mod policy;
