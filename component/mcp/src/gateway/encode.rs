@@ -68,6 +68,27 @@ pub fn clashing_separator<'a>(parameter: &'a Parameter, value: &Exact) -> Option
     clashes.then_some(separator)
 }
 
+/// The first key of an object that `name[key]=value` cannot carry. An API would read it as another key, or
+/// as having no value: a `]` ends a key, and frameworks do not agree on how to write an object under one.
+pub fn unfit_key<'a>(parameter: &Parameter, value: &'a Exact) -> Option<&'a str> {
+    let Exact::Object(fields) = value else {
+        return None;
+    };
+    let is_joined = matches!(parameter.place, Place::Path | Place::Header);
+    if !parameter.deep || parameter.json || is_joined {
+        return None;
+    }
+    let is_nested = |part: &Exact| matches!(part, Exact::Array(_) | Exact::Object(_));
+    let is_flat = |field: &Exact| match field {
+        Exact::Array(items) => !items.iter().any(is_nested),
+        other => !is_nested(other),
+    };
+    let unfit = fields
+        .iter()
+        .find(|(key, field)| key.contains(']') || !is_flat(field));
+    unfit.map(|(key, _)| key.as_str())
+}
+
 /// The names and values that an argument adds to a query or a form.
 pub fn pairs(parameter: &Parameter, value: &Exact) -> Vec<Pair> {
     let name = &parameter.name;
@@ -78,10 +99,13 @@ pub fn pairs(parameter: &Parameter, value: &Exact) -> Vec<Pair> {
         && let Exact::Object(fields) = value
     {
         // Fields are spread only under the parameter's own name, so that they cannot pose as other parameters.
-        let spread = fields
-            .iter()
-            .map(|(field, value)| (format!("{name}[{field}]"), text(value)));
-        return spread.collect();
+        let mut spread = Vec::new();
+        for (key, field) in fields {
+            for item in items(field) {
+                spread.push((format!("{name}[{key}]"), item));
+            }
+        }
+        return spread;
     }
     let items = items(value);
     match &parameter.separator {
@@ -127,6 +151,26 @@ mod tests {
     }
 
     #[test]
+    fn a_dictionary_in_a_query_holds_only_what_an_api_can_read_back() {
+        let plain = Parameter::new(Place::Query, "p");
+        let deep = Parameter {
+            deep: true,
+            ..plain.clone()
+        };
+        let cases = [
+            (&deep, json!({ "a.b": 1, "c": ["d", "]"] }), None),
+            (&deep, json!({ "a": 1, "b]c": 2 }), Some("b]c")),
+            (&deep, json!({ "a": { "b": 1 } }), Some("a")),
+            (&deep, json!({ "a": [[1]] }), Some("a")),
+            (&plain, json!({ "b]c": 2 }), None),
+        ];
+        for (parameter, value, expected) in cases {
+            let exact = Exact::of(&value);
+            assert_eq!(unfit_key(parameter, &exact), expected, "{value}");
+        }
+    }
+
+    #[test]
     fn each_style_gives_its_own_query() {
         let plain = Parameter::new(Place::Query, "p");
         let piped = Parameter {
@@ -148,6 +192,7 @@ mod tests {
             (&plain, json!({ "a": 1 }), "p=a%2C1"),
             (&piped, json!([1, 2]), "p=1%7C2"),
             (&deep, json!({ "a": 1 }), "p%5Ba%5D=1"),
+            (&deep, json!({ "a": [1, 2] }), "p%5Ba%5D=1&p%5Ba%5D=2"),
             (&as_json, json!("a"), "p=%22a%22"),
         ];
         for (parameter, value, expected) in cases {

@@ -28,6 +28,10 @@ pub enum Error {
         "No part of the argument `{0}` can hold `{1}`, which separates its parts in the request."
     )]
     HoldsSeparator(String, String),
+    #[error(
+        "The argument `{0}` is sent as `name[key]=value`, which cannot carry its key `{1:.80}`. A key cannot hold `]`, and a value must be text, a number, a boolean or a list of those."
+    )]
+    UnfitKey(String, String),
     #[error("The arguments do not make a valid request: {0}.")]
     NotHttp(#[from] http::Error),
 }
@@ -90,6 +94,9 @@ impl<'a> Parts<'a> {
             };
             if let Some(separator) = encode::clashing_separator(parameter, value) {
                 return Err(Error::HoldsSeparator(argument.clone(), separator.into()));
+            }
+            if let Some(key) = encode::unfit_key(parameter, value) {
+                return Err(Error::UnfitKey(argument.clone(), key.into()));
             }
             match parameter.place {
                 Place::Path => {
