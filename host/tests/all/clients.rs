@@ -66,6 +66,20 @@ fn setup_lists_the_clients_that_it_finds_and_removes_only_its_own_entry() {
 }
 
 #[test]
+fn setup_names_the_options_that_a_workspace_entry_lacks() {
+    let machine = Machine::new();
+    check(
+        &machine.run(&["setup", "claude-code", "--workspace", "--offline"]),
+        &["will run without", "--offline"],
+    );
+    check(&machine.read(".mcp.json"), &["!--offline"]);
+    check(
+        &machine.run(&["setup", "claude-code", "--offline"]),
+        &["!will run without"],
+    );
+}
+
+#[test]
 fn a_rule_is_removed_unless_it_was_edited() {
     let machine = Machine::new();
     let rule = ".aiassistant/rules/dotnet-docs.md";

@@ -47,8 +47,11 @@ fn connection(
         arguments.push("--remote".into());
         arguments.push(url.into());
     } else {
-        if !setup.workspace {
-            arguments.extend(personal_arguments(config, config_file)?);
+        let personal = personal_arguments(config, config_file)?;
+        if setup.workspace {
+            warn_left_out(&personal);
+        } else {
+            arguments.extend(personal);
         }
         let names_project = !setup.workspace && options.project.is_some();
         if !names_project && has_workspace_variable(client, setup) {
@@ -145,6 +148,19 @@ fn personal_arguments(config: &Config, config_file: Option<&Path>) -> Result<Vec
         arguments.push("--offline".into());
     }
     Ok(arguments)
+}
+
+/// Someone who typed `--offline` would otherwise believe that the client's server sends nothing.
+fn warn_left_out(personal: &[String]) {
+    let words = personal.iter().map(String::as_str);
+    let flags: Vec<_> = words.filter(|word| word.starts_with("--")).collect();
+    if flags.is_empty() {
+        return;
+    }
+    terminal::warn(format_args!(
+        "teammates share a workspace's entry, so its server will run without your {}; add what everyone should have to the entry's `args`, or run `setup` without --workspace",
+        flags.join(", ")
+    ));
 }
 
 /// The files that say what to trust. In a workspace their paths stay as typed, so that they can be
