@@ -72,6 +72,15 @@ fn without_verbatim_prefix(path: &str) -> Option<String> {
     has_drive.then(|| rest.to_owned())
 }
 
+/// Makes a folder if it is absent, and keeps the machine's other users out of it.
+#[cfg(unix)]
+pub fn close_to_others(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    const OWNER_ONLY: u32 = 0o700;
+    fs::create_dir_all(folder)?;
+    fs::set_permissions(folder, fs::Permissions::from_mode(OWNER_ONLY))
+}
+
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))

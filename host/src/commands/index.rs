@@ -27,6 +27,10 @@ const BYTES_A_MEGABYTE: f64 = 1e6;
 /// Runs one of the subcommands.
 pub fn run(config: &Config, command: Index) -> Result<()> {
     let store = Store::new(&config.data_dir);
+    #[cfg(unix)]
+    if matches!(command, Index::Add(_) | Index::Sync { .. }) {
+        protect_default_folder(config);
+    }
     match command {
         Index::Add(arguments) => add(config, &store, &arguments),
         Index::Sync { names } => update(config, &store, names),
@@ -34,6 +38,20 @@ pub fn run(config: &Config, command: Index) -> Result<()> {
         Index::List { json: false } => list(&store),
         Index::Remove { name } => remove(&store, &name.to_lowercase()),
         Index::Pack { output } => write_pack(config, &output),
+    }
+}
+
+/// The library copies private pages, which other users may have no right to read. A folder that the user named
+/// may be shared on purpose, and on Windows the default one is private already.
+#[cfg(unix)]
+fn protect_default_folder(config: &Config) {
+    if config.options.data_dir.is_none()
+        && let Err(error) = crate::files::close_to_others(&config.data_dir)
+    {
+        let folder = config.data_dir.display();
+        terminal::warn(format_args!(
+            "cannot close {folder} to other users: {error}"
+        ));
     }
 }
 

@@ -483,3 +483,30 @@ fn codes_go_straight_to_their_page_and_upgrades_span_their_range() {
         [7, 8, 9].map(|major| format!("/dotnet/core/compatibility/{major}.0"))
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_the_default_data_folder_is_closed_to_other_users() {
+    use std::os::unix::fs::PermissionsExt;
+    let machine = Machine::new();
+    let mode_of = |folder: &str| {
+        let metadata = machine.path(folder).metadata().unwrap();
+        metadata.permissions().mode() & 0o777
+    };
+    let default = ".local/share/dotnet-docs";
+    for folder in [default, "data"] {
+        std::fs::create_dir_all(machine.path(folder)).unwrap();
+        let open = std::fs::Permissions::from_mode(0o755);
+        std::fs::set_permissions(machine.path(folder), open).unwrap();
+    }
+    machine.write("docs/burrows.md", "# Burrows\n\nBurrows are deep.\n");
+    let add = ["index", "add", "docs"];
+
+    machine.run(&add);
+    assert_eq!(mode_of("data"), 0o755);
+
+    let mut command = machine.command(&add);
+    let output = command.env_remove("DOTNET_DOCS_DATA_DIR").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(mode_of(default), 0o700);
+}
