@@ -2,20 +2,24 @@
 //! below it:
 //!
 //! ```text
-//! source      Does the package come from this machine or from the feed?
-//! sets        What are its API and its pages?
-//! cache       Has it been downloaded or indexed before?
-//! installed   Has .NET put it on this machine?
-//! privacy     May its id be sent?
-//! well_known  Does everybody know it?
-//! protocol    Which versions does the feed have, and where?
-//! client      Where may a request go, and with which credential?
-//! version     Which version does a request mean?
+//! source           Does the package come from this machine or from the feed?
+//! sets             What are its API and its pages?
+//! cache            Has it been downloaded or indexed before?
+//! installed        Has .NET put it on this machine?
+//! nuget_config     Which `nuget.config` files apply to the workspace?
+//! package_sources  Do those files let nuget.org be asked?
+//! privacy          May its id be sent?
+//! well_known       Does everybody know it?
+//! protocol         Which versions does the feed have, and where?
+//! client           Where may a request go, and with which credential?
+//! version          Which version does a request mean?
 //! ```
 
 mod cache;
 mod client;
 mod installed;
+mod nuget_config;
+mod package_sources;
 mod privacy;
 mod protocol;
 mod sets;

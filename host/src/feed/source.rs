@@ -3,6 +3,8 @@
 use super::cache::Cache;
 use super::client::Client;
 use super::installed::{self, Copies};
+use super::nuget_config::NugetConfig;
+use super::package_sources::Exclusion;
 use super::privacy::{Evidence, root_of};
 use super::protocol::Remote;
 use super::sets;
@@ -39,6 +41,8 @@ pub struct Sources {
     /// `None` if no feed is contacted.
     remote: Option<Remote>,
     is_nuget_org: bool,
+    /// `None` if `--nuget-url` names the feed, since that wins over any `nuget.config`.
+    nuget_config: Option<NugetConfig>,
     /// Callers are not the machine's user, whose restored packages may be private.
     is_shared: bool,
     cache: Cache,
@@ -58,6 +62,7 @@ impl Sources {
         let mut sources = Self {
             remote: None,
             is_nuget_org: index.as_str() == NUGET_ORG,
+            nuget_config: mirror.is_none().then(|| NugetConfig::new(config)),
             is_shared: config.is_http,
             cache: Cache::new(&config.data_dir, &index),
             store: Store::new(&config.data_dir),
@@ -163,8 +168,15 @@ impl Sources {
         snapshot: &Snapshot,
     ) -> Result<Found, Refusal> {
         let remote = self.remote.as_ref().ok_or(Refusal::Off)?;
-        if !self.is_vouched(id) && self.is_private(id, has_public_words, snapshot) {
+        // Without the settings, nothing shows which ids are the user's.
+        let settings: Settings =
+            serde_json::from_str(&snapshot.settings).map_err(|_| Refusal::Private)?;
+        if !self.is_vouched(id) && self.is_private(id, has_public_words, &settings, snapshot) {
             return Err(Refusal::Private);
+        }
+        if let Some(nuget_config) = &self.nuget_config {
+            let project = settings.docs.project.as_ref();
+            nuget_config.check(id, project).map_err(excluded)?;
         }
         let release = remote.find(id, wanted)?;
         let path = match copies.get(&release.version) {
@@ -206,16 +218,19 @@ impl Sources {
         ids
     }
 
-    fn is_private(&self, id: &str, has_public_words: bool, snapshot: &Snapshot) -> bool {
-        let Ok(settings) = serde_json::from_str::<Settings>(&snapshot.settings) else {
-            return true;
-        };
+    fn is_private(
+        &self,
+        id: &str,
+        has_public_words: bool,
+        settings: &Settings,
+        snapshot: &Snapshot,
+    ) -> bool {
         let own_names = &settings.docs.own_names;
         // The manifest also has the private sets that this process does not serve.
         let listed = self.store.sets();
         let served = snapshot.sets.iter().map(|mapped| &mapped.stored);
         let stored = served.chain(listed.iter().flatten());
-        let unvouched = self.unvouched_like(id, &settings);
+        let unvouched = self.unvouched_like(id, settings);
         let evidence = Evidence {
             sets: stored.map(|stored| &stored.set).collect(),
             own_names,
@@ -227,8 +242,58 @@ impl Sources {
     }
 }
 
+fn excluded(exclusion: Exclusion) -> Refusal {
+    Refusal::Failed(format!(
+        "nuget.org was not asked, since your nuget.config {exclusion}; name a feed with `--nuget-url`"
+    ))
+}
+
 /// The reason names paths of this machine, so it goes to the log and not to the caller.
 fn unusable(id: &str, step: &str, error: &anyhow::Error) -> Refusal {
     terminal::warn(format_args!("{id} was not {step}: {error:#}"));
     Refusal::Failed(format!("it could not be {step}; the server's log says why"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::library::LiveLibrary;
+    use std::net::TcpListener;
+
+    #[test]
+    fn only_the_default_feed_is_subject_to_nuget_config() {
+        for (named, is_subject) in [(None, true), (Some(NUGET_ORG), false)] {
+            let mut config = Config::default();
+            config.settings.docs.offline = true;
+            config.options.nuget_url = named.map(String::from);
+            let sources = Sources::new(&config).unwrap().unwrap();
+            assert_eq!(sources.nuget_config.is_some(), is_subject, "{named:?}");
+        }
+    }
+
+    #[test]
+    fn a_feed_that_nuget_config_removes_is_not_asked() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "<configuration><packageSources><clear/></packageSources></configuration>";
+        std::fs::write(folder.path().join("NuGet.Config"), text).unwrap();
+
+        // A port on loopback stands in for nuget.org, so that even a failure of this test sends nothing out.
+        let feed = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut config = Config {
+            data_dir: folder.path().join("data"),
+            ..Config::default()
+        };
+        config.options.nuget_url = Some(format!("http://{}/", feed.local_addr().unwrap()));
+        let mut sources = Sources::new(&config).unwrap().unwrap();
+        sources.nuget_config = Some(NugetConfig {
+            user_folder: None,
+            start_folders: vec![folder.path().to_owned()],
+        });
+
+        let library = LiveLibrary::new(&config, None, false).unwrap();
+        let request = Request::parse("Serilog@0.0.1-absent").unwrap();
+        let refusal = sources.locate(&request, &library.snapshot()).unwrap_err();
+        assert_eq!(refusal, excluded(Exclusion::NotListed));
+        assert!(refusal.to_string().contains("--nuget-url"));
+    }
 }

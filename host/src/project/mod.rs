@@ -25,6 +25,6 @@ mod workspace;
 
 pub use loader::{Loader, Need};
 pub use plan::Plan;
-pub use read::{Reference, Solution, is_from_nuget_org};
+pub use read::{Reference, Solution, is_from_nuget_org, resolve};
 pub use watcher::Watcher;
 pub use workspace::Workspace;

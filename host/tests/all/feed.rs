@@ -292,3 +292,13 @@ fn a_borrowed_page_that_shows_learns_url_can_be_fetched_from_its_own() {
         &["Fold()", "7.0.11"],
     );
 }
+
+#[test]
+fn a_feed_that_is_named_wins_over_nuget_config() {
+    let feed = Site::new(answer);
+    let machine = machine_with(&feed);
+    let text = "<configuration><packageSources><clear/></packageSources></configuration>";
+    machine.write("nuget.config", text);
+    check(&machine.run(&["api", ADDED, "--package", ID]), &["Fold()"]);
+    assert_eq!(downloads(&feed), 1);
+}

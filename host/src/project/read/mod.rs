@@ -16,6 +16,7 @@ mod project;
 mod references;
 
 pub use packages::is_public as is_from_nuget_org;
+pub use paths::resolve;
 pub use references::{ProjectReferences, Reference, UsedPackage};
 
 use index::dotnet::version::Version;
