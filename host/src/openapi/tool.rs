@@ -60,6 +60,8 @@ pub fn convert(
         return Ok(Conversion::Broken(anyhow!(fault)));
     }
 
+    warn_of_dictionaries(name, &arguments);
+
     let levels = [endpoint.operation, endpoint.item, &document.root];
     marks::refuse_unknown(&levels)?;
     let withheld = withheld_fields(document, endpoint, name);
@@ -164,6 +166,17 @@ fn description(operation: &Value, name: &str) -> String {
         return format!("{DEPRECATED}{description}");
     }
     description
+}
+
+/// An API that reads only bare keys would ignore such an argument, and no reply would show that.
+fn warn_of_dictionaries(name: &str, arguments: &Arguments) {
+    for parameter in &arguments.restyled_dictionaries {
+        terminal::warn(format_args!(
+            "{name}: the dictionary `{parameter}` is sent as `{parameter}[key]=value`, which ASP.NET Core binds, \
+            and not as OpenAPI's `key=value`. If the API reads the first form, give the parameter `style: deepObject`; \
+            if not, list its keys under `properties`"
+        ));
+    }
 }
 
 /// The fields that the reply schemas mark. Warns of each that is also declared with no mark.

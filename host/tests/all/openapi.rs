@@ -229,3 +229,24 @@ fn swagger_in_yaml_saved_on_windows_converts() {
         )
     );
 }
+
+#[test]
+fn a_dictionary_that_is_not_sent_in_its_declared_style_gets_a_warning() {
+    let machine = Machine::new();
+    let schema = json!({ "type": "object", "additionalProperties": { "type": "string" } });
+    let parameters = json!([
+        { "in": "query", "name": "bare", "schema": schema },
+        { "in": "query", "name": "deep", "schema": schema, "style": "deepObject" },
+        { "in": "query", "name": "joined", "schema": schema, "explode": false },
+        { "in": "header", "name": "header", "schema": schema },
+    ]);
+    let operation = json!({ "operationId": "find", "parameters": parameters });
+    let document = json!({ "openapi": "3.0.3", "paths": { "/a": { "get": operation } } });
+    machine.write("api.json", document.to_string());
+    let output = generate(&machine, 0, &["--all"]);
+    check(
+        &output,
+        &["find: the dictionary `bare` is sent as `bare[key]=value`"],
+    );
+    assert_eq!(output.matches("the dictionary").count(), 1, "{output}");
+}

@@ -28,6 +28,8 @@ pub struct Arguments {
     pub discriminators: BTreeSet<String>,
     /// The fields that are not offered, because the API only writes them.
     pub read_only: BTreeSet<String>,
+    /// The dictionaries in the query that are sent as `name[key]`, though the document asks for bare keys.
+    pub restyled_dictionaries: Vec<String>,
     /// Why the operation cannot be a tool, if it cannot.
     pub obstacle: Option<Obstacle>,
 }

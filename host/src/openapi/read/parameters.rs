@@ -164,7 +164,12 @@ impl<'a> Reader<'a> {
                 .add_fields(&schema, place, declared.is_required);
         } else {
             // A dictionary's bare keys could pose as other parameters. ASP.NET Core also binds `name[key]`.
-            route.deep |= place == Place::Query && is_exploded && schema["type"] == "object";
+            if place == Place::Query && is_exploded && schema["type"] == "object" {
+                route.deep = true;
+                self.arguments
+                    .restyled_dictionaries
+                    .push(route.name.clone());
+            }
             let is_required = declared.is_required || place == Place::Path;
             self.arguments.add(route, schema, is_required);
         }
