@@ -348,6 +348,10 @@ fn a_build_that_is_missing_or_out_of_date_is_named() {
         &machine.exits(1, &arguments),
         &["in Holds, it is not built"],
     );
+    check(
+        &machine.run(&["doctor", "--project", "shop"]),
+        &["Holds: a name", "!since Holds"],
+    );
 
     let build = "shop/Holds/obj/Debug/net8.0/Holds.dll";
     machine.write(build, holds());
