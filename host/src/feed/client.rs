@@ -19,7 +19,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use url::Url;
 
-const TOKEN_VARIABLE: &str = "DOTNET_DOCS_NUGET_TOKEN";
+/// The variable that holds a mirror's credential.
+pub const TOKEN_VARIABLE: &str = "DOTNET_DOCS_NUGET_TOKEN";
 const MAX_REDIRECTS: usize = 3;
 const MAX_DOCUMENT: usize = 8 << 20;
 const MAX_PACKAGE: usize = 128 << 20;

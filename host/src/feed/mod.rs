@@ -27,6 +27,8 @@ mod source;
 mod version;
 mod well_known;
 
+pub use source::warn_if_exposed;
+
 use crate::library::{MappedSet, Snapshot};
 use crate::options::Config;
 use interface::feed::{Lent, Obtained, Refusal, Request};

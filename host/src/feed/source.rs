@@ -1,7 +1,7 @@
 //! Chooses where a package comes from: this machine if it has that very version, and otherwise the feed.
 
 use super::cache::Cache;
-use super::client::Client;
+use super::client::{Client, TOKEN_VARIABLE};
 use super::installed::{self, Copies};
 use super::nuget_config::NugetConfig;
 use super::package_sources::Exclusion;
@@ -14,6 +14,7 @@ use crate::library::{MappedSet, Snapshot};
 use crate::options::{Config, web_url};
 use crate::sandbox::policy::AllowedBy;
 use crate::terminal;
+use crate::web;
 use interface::feed::{Obtained, Refusal, Request};
 use interface::settings::Settings;
 use std::path::PathBuf;
@@ -240,6 +241,26 @@ impl Sources {
         };
         evidence.is_private(id)
     }
+}
+
+/// Warns if callers who have not signed in can read a feed with the operator's credential. It does so even
+/// offline, since earlier downloads are still served.
+pub fn warn_if_exposed(config: &Config) -> anyhow::Result<()> {
+    let is_open = config.public && !config.settings.server.auth.is_on();
+    let Some(mirror) = &config.options.nuget_url else {
+        return Ok(());
+    };
+    let index = web_url(mirror)?;
+    // nuget.org is never sent the credential.
+    let is_mirror = index.as_str() != NUGET_ORG;
+    let has_token = matches!(web::token(TOKEN_VARIABLE, &index), Ok(Some(_)));
+    if is_open && is_mirror && has_token {
+        terminal::warn(format_args!(
+            "with --public, anyone who can reach this server can read the packages that {TOKEN_VARIABLE} \
+            gives access to; configure authentication, or use a feed that has only public packages"
+        ));
+    }
+    Ok(())
 }
 
 fn excluded(exclusion: Exclusion) -> Refusal {

@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use serde_json::json;
-use std::io::{Cursor, Write};
+use std::io::{BufRead, BufReader, Cursor, Write};
+use std::process::Stdio;
 
 /// Only an id of public words is sent, and `Contoso` is none.
 const ID: &str = "Serilog.Widgets";
@@ -301,4 +302,45 @@ fn a_feed_that_is_named_wins_over_nuget_config() {
     machine.write("nuget.config", text);
     check(&machine.run(&["api", ADDED, "--package", ID]), &["Fold()"]);
     assert_eq!(downloads(&feed), 1);
+}
+
+/// What an HTTP server writes to stderr, up to the line that says that it listens.
+fn log_of_start(machine: &Machine, flags: &[&str]) -> String {
+    let mut command = machine.command(&["--http", "127.0.0.1:0"]);
+    command.args(flags).stderr(Stdio::piped());
+    let mut server = Process(command.spawn().unwrap());
+    let stderr = BufReader::new(server.0.stderr.take().unwrap());
+    let mut log = String::new();
+    for line in stderr.lines() {
+        log += &line.unwrap();
+        if log.contains("Listening on") {
+            return log;
+        }
+    }
+    panic!("the server did not start: {log}");
+}
+
+#[test]
+fn a_server_that_opens_a_feeds_credential_to_anyone_warns() {
+    const WARNING: &str = "anyone who can reach this server";
+    let feed = Site::new(answer);
+    let mut machine = machine_with(&feed);
+    assert!(!log_of_start(&machine, &["--public"]).contains(WARNING));
+
+    let token = ("DOTNET_DOCS_NUGET_TOKEN", "hunter2".to_owned());
+    machine.variables.push(token);
+    check(
+        &log_of_start(&machine, &["--public"]),
+        &[WARNING, "!hunter2"],
+    );
+
+    let hash = "0".repeat(64);
+    let keys = format!("[[auth.keys]]\nname = 'a'\nhash = 'sha256:{hash}'");
+    machine.write("keys.toml", keys);
+    for flags in [&[][..], &["--public", "--config", "keys.toml"][..]] {
+        assert!(
+            !log_of_start(&machine, flags).contains(WARNING),
+            "{flags:?}"
+        );
+    }
 }

@@ -8,6 +8,7 @@ mod socket;
 use super::http1;
 use super::service::Service;
 use super::signal::stop_signal;
+use crate::feed;
 use crate::options::Config;
 use crate::terminal;
 use crate::usage::Usage;
@@ -29,6 +30,7 @@ pub async fn run(mut config: Config, address: &str) -> Result<()> {
     let address = resolve(address).await?;
     config.settings.server.loopback = address.ip().is_loopback();
     check_exposure(&config, address)?;
+    feed::warn_if_exposed(&config)?;
 
     let service = Service::start(&config, config.public).await?;
     // A component that refuses its settings does so now, and not on the first request.
