@@ -113,7 +113,8 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         }
     }
     // NuGet prefers the name in lower case, so that one goes first, as the nearest.
-    files.sort_by(|left, right| right.cmp(left));
+    files.sort();
+    files.reverse();
     files
 }
 
