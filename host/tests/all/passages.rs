@@ -135,6 +135,28 @@ fn text_for_a_later_version_is_marked_and_the_users_own_way_comes_first() {
 }
 
 #[test]
+fn a_topic_of_the_guide_is_marked_if_its_main_api_needs_a_later_version() {
+    let machine = Machine::new();
+    // The query, the end of its topic's URL, and the first version that has the API.
+    let cases = [
+        ("EF Core bulk update", "execute-insert-update-delete", 7),
+        ("ASP.NET Core output caching", "caching/output", 7),
+        ("Blazor render modes", "blazor/hosting-models", 8),
+        ("C# primary constructors", "instance-constructors", 8),
+        ("ASP.NET Core server-sent events", "serversentevents", 10),
+    ];
+    for (query, url_end, since) in cases {
+        let snippet = |version: u16| {
+            let found = machine.search(&[query, "--version", &version.to_string()]);
+            let place = urls(&found).iter().position(|url| url.ends_with(url_end));
+            found["results"][place.expect(query)]["snippet"].to_string()
+        };
+        check(&snippet(since - 1), &[&format!("{since} and later, not")]);
+        check(&snippet(since), &["!Some of this is for"]);
+    }
+}
+
+#[test]
 fn what_is_pasted_is_cut_down_and_never_refused() {
     let machine = Machine::new();
     let mut session = machine.stdio(&[]);
