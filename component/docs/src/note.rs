@@ -31,6 +31,8 @@ pub enum Note {
     },
     /// The build or the export has no sentence model.
     NoModel,
+    /// Some of the query was left out for lack of room.
+    QueryCut,
     /// The query was translated or respelt to these words.
     SearchedFor(String),
     /// No page has these diagnostic codes, which are in upper case.
@@ -148,6 +150,9 @@ impl fmt::Display for Note {
             Self::ApisOutdated { sets } => write!(
                 out,
                 "API sets left out, since an earlier version indexed them: {sets}. The user can add them again."
+            ),
+            Self::QueryCut => out.write_str(
+                "The query is long, so only its start was used (of a log, the start of its main errors).",
             ),
             Self::SearchedFor(words) => write!(out, "Searched for: {words}."),
             Self::UnknownCodes(codes) => {

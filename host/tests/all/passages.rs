@@ -173,6 +173,20 @@ fn what_is_pasted_is_cut_down_and_never_refused() {
 }
 
 #[test]
+fn a_reply_says_if_only_the_start_of_the_query_was_used() {
+    let machine = Machine::new();
+    let mut session = machine.stdio(&[]);
+    let too_many_bytes = "CancellationTokenSource ".repeat(40);
+    let too_many_words = "async task ".repeat(30);
+    for tool in ["search_dotnet_docs", "search_dotnet_samples"] {
+        let mut reply = |query: &str| session.text(tool, json!({ "query": query }));
+        check(&reply(&too_many_bytes), &["only its start was used"]);
+        check(&reply(&too_many_words), &["only its start was used"]);
+        check(&reply("async task"), &["!only its start"]);
+    }
+}
+
+#[test]
 fn an_old_library_answers_no_worse_than_an_empty_one() {
     let old = with_pages(&[(
         "core/limits",

@@ -86,6 +86,8 @@ pub fn rank_all<'a>(call: &Call<'a>, request: Request<'a>) -> Result<Found<'a>, 
     let mut ranking = rank::rank(&query, &sources, &wanted).map_err(unreadable)?;
 
     let mut notes = Vec::from_iter(query.note());
+    let is_cut = request.essence.is_cut || query::has_unread_words(&request.essence.text);
+    notes.extend(is_cut.then_some(Note::QueryCut));
     let answer = judge(call, &request, &ranking, upgrade.as_ref());
     let mut learn_deadline = None;
     if let Some((hits, deadline)) =

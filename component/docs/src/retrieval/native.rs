@@ -89,7 +89,7 @@ pub fn find<'a>(call: &Call<'a>, request: &Request<'a>) -> Result<Option<Native<
         sources,
         learn_deadline: None,
         ranking,
-        notes: Vec::new(),
+        notes: Vec::from_iter(request.essence.is_cut.then_some(Note::QueryCut)),
     };
     found.notes.extend(call.library.faults());
     let Some(share) = keep_foreign_pages(&mut found, tongue)? else {

@@ -43,6 +43,11 @@ const SYNTAX_NOUNS: [&str; 7] = [
     "expression",
 ];
 
+/// Whether a text has more words than [`understand`] reads.
+pub fn has_unread_words(typed: &str) -> bool {
+    text::words(typed).count() > MAX_WORDS
+}
+
 /// Reads a query with the help of what the sets being searched know of words. `team` has the words of the
 /// private ones among them.
 pub fn understand(typed: &str, vocabulary: &Vocabulary, team: &Vocabulary) -> Query {

@@ -26,6 +26,8 @@ pub struct Essence {
     pub ranges: Vec<Range<usize>>,
     /// The text of those ranges.
     pub text: String,
+    /// Whether there was no room for some of it. To drop noise, or the lesser lines of a log, is no cut.
+    pub is_cut: bool,
 }
 
 /// What a line is likely to be, from the least telling to the most.
@@ -52,20 +54,24 @@ struct Line {
 pub fn essence(typed: &str) -> Essence {
     let mut lines = Vec::new();
     let mut start = 0;
+    let mut has_cut_line = false;
     for line in typed.split_inclusive('\n') {
         let head = &line[..line.floor_char_boundary(MAX_LINE)];
+        has_cut_line |= head.len() < line.len();
         lines.extend(Line::read(head, start));
         start += line.len();
     }
-    let mut ranges = choose(&lines);
+    let (mut ranges, mut is_cut) = choose(&lines);
     if ranges.is_empty() {
         // Nothing but a frame, a path or a link is better than nothing.
         ranges.push(0..typed.floor_char_boundary(MAX_BYTES));
+        is_cut = typed.len() > MAX_BYTES;
     }
     let words: Vec<_> = ranges.iter().map(|range| &typed[range.clone()]).collect();
     Essence {
         text: words.join(" "),
         ranges,
+        is_cut: is_cut || has_cut_line,
     }
 }
 
@@ -193,8 +199,8 @@ fn role_of(line: &str) -> Role {
     }
 }
 
-/// The words of the most telling lines, as far as there is room.
-fn choose(lines: &[Line]) -> Vec<Range<usize>> {
+/// The words of the most telling lines, as far as there is room, and whether the room ran out.
+fn choose(lines: &[Line]) -> (Vec<Range<usize>>, bool) {
     let faults = lines
         .iter()
         .map(|line| line.role)
@@ -232,7 +238,7 @@ fn choose(lines: &[Line]) -> Vec<Range<usize>> {
     let words = chosen.iter().flat_map(|line| &line.words);
     let mut ranges: Vec<_> = words.take_while(fits).cloned().collect();
     ranges.sort_by_key(|range| range.start);
-    ranges
+    (ranges, room == 0)
 }
 
 #[cfg(test)]
@@ -286,6 +292,23 @@ mod tests {
         ];
         for (typed, kept) in cases {
             assert_eq!(essence(typed).text, kept);
+        }
+    }
+
+    #[test]
+    fn only_a_lack_of_room_is_a_cut() {
+        let frames = "   at Shop.Cart.Save(String name)\n".repeat(100);
+        let cases = [
+            ("word ".repeat(100), false),
+            ("word ".repeat(200), true),
+            ("error ".repeat(200), true),
+            ("池".repeat(200), false),
+            ("池".repeat(300), true),
+            (format!("IOException: In use.\n{frames}"), false),
+            (format!("Slow{}start", " ".repeat(MAX_LINE)), true),
+        ];
+        for (typed, is_cut) in cases {
+            assert_eq!(essence(&typed).is_cut, is_cut, "{typed:.40}");
         }
     }
 

@@ -41,6 +41,7 @@ pub fn only(
     let described = search.best(&apis::stems(query), vector, request.top, f32::MIN)?;
 
     let mut notes = gaps(call, search);
+    notes.extend(request.essence.is_cut.then_some(Note::QueryCut));
     notes.extend(call.library.faults());
     notes.extend(model.is_none().then_some(Note::NoModel));
     notes.push(if described.iter().any(|api| api.is_of_other_version) {
