@@ -179,17 +179,23 @@ impl OwnNames {
         }
     }
 
-    /// A name without case or punctuation, so that `Harbor.Billing` and `harbor-billing` are one.
+    /// A name without case, accents or punctuation, so that `Harbor.Billing` and `harbor-billing` are one.
     pub fn key(name: &str) -> String {
-        name.chars()
-            .filter(|c| c.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-            .collect()
+        // A query's words are folded before they are looked up, so a key must be folded in the same way.
+        let mut key = index::text::fold(name);
+        key.retain(char::is_alphanumeric);
+        key
     }
 
     /// Whether the project has this name, however it is written.
     pub fn contains(&self, name: &str) -> bool {
         self.keys.contains(&format!(" {} ", Self::key(name)))
+    }
+
+    /// The runs of two or more letters outside ASCII in the keys: `請求` for the name `請求Service`.
+    pub fn non_ascii_runs(&self) -> impl Iterator<Item = &str> {
+        let runs = self.keys.split(|c: char| c.is_ascii());
+        runs.filter(|run| run.chars().count() > 1)
     }
 }
 
@@ -210,6 +216,14 @@ mod tests {
         ] {
             assert_eq!(names.contains(name), is_own, "{name}");
         }
+    }
+
+    #[test]
+    fn a_name_outside_ascii_is_found_when_folded() {
+        let names = OwnNames::new(["Gebühr", "Счёт", "請求Service"].map(OwnNames::key), false);
+        assert!(names.contains("gebuhr"));
+        assert!(names.contains("счет"));
+        assert_eq!(Vec::from_iter(names.non_ascii_runs()), ["счет", "請求"]);
     }
 
     #[test]

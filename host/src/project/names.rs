@@ -182,17 +182,20 @@ fn declared(source: &str) -> Vec<&str> {
             } else {
                 1
             };
-            let capitalised = words
-                .clone()
-                .filter(|word| word.starts_with(char::is_uppercase));
-            names.extend(capitalised.filter(|word| !is_keyword(word)).take(count));
+            let candidates = words.clone().filter(|word| word.starts_with(starts_name));
+            names.extend(candidates.filter(|word| !is_keyword(word)).take(count));
         }
     }
     names
 }
 
-/// The methods and properties that a source declares, if their names have several words. One that is
-/// only called or overridden may be a new public API.
+/// A capital, or a letter of a script that has none, such as Chinese.
+fn starts_name(c: char) -> bool {
+    c.is_alphabetic() && !c.is_lowercase()
+}
+
+/// The methods and properties that a source declares, if their names have several words or are not in
+/// ASCII. One that is only called or overridden may be a new public API.
 fn members(source: &str) -> Vec<&str> {
     /// A longer line is generated data.
     const MAX_LINE: usize = 2000;
@@ -209,7 +212,7 @@ fn members(source: &str) -> Vec<&str> {
         names.extend(ends.filter_map(|(at, _)| name_after_type(&line[..at])));
         names.extend(fsharp_binding(line));
     }
-    names.retain(|name| index::text::camel_breaks(name) != 0);
+    names.retain(|name| index::text::camel_breaks(name) != 0 || !name.is_ascii());
     names
 }
 
@@ -282,6 +285,7 @@ mod tests {
             ("using Rules = Harbor.Rules;", "Harbor.Rules"),
             ("type private LateFee = { Days: int }", "LateFee"),
             ("Public Structure LateFee", "LateFee"),
+            ("public class 請求台帳 : Ledger", "請求台帳"),
         ] {
             assert!(declared(source).contains(&expected), "{source}");
         }
@@ -301,6 +305,7 @@ mod tests {
             ("let rec chargeTenants days =", Some("chargeTenants")),
             ("member this.ChargeTenants days =", Some("ChargeTenants")),
             ("services.AddValidation();", None),
+            ("void НачислитьПени(int days)", Some("НачислитьПени")),
             ("await AddValidation(x => MapThings(x));", None),
         ] {
             assert_eq!(members(source), Vec::from_iter(expected), "{source}");

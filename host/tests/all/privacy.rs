@@ -185,6 +185,37 @@ fn a_private_set_keeps_its_names_and_costs_no_ordinary_words() {
     );
 }
 
+#[test]
+fn a_locale_sends_no_private_word_of_another_script() {
+    let server = Recorded::new();
+    let machine = &server.machine;
+    machine.write("app/App.csproj", "<Project></Project>");
+    machine.write(
+        "app/Names.cs",
+        "class 請求台帳 {}\nclass 정산원장Service {}\nclass Накладная {}\nclass Счёт {}",
+    );
+    machine.write("team/a.md", "# Заметки\n\nЗорблакс работает.\n\n青鸾平台");
+    machine.run(&["index", "add", "team"]);
+    let mut session = server.start(&["--project", "app"]);
+    // The locale, a word that goes, and one that stays.
+    let cases = [
+        ("ja-jp", "使い方", "請求台帳の設定"),
+        ("ko-kr", "사용법", "정산원장을"),
+        ("ru-ru", "настроить", "накладную"),
+        ("ru-ru", "настроить", "Счёт"),
+        ("ru-ru", "настроить", "зорблакса"),
+        ("zh-cn", "超时", "如何连接青鸾平台"),
+    ];
+    for (locale, public, private) in cases {
+        let query = format!("HttpClient {public} {private}");
+        session.text(
+            "search_dotnet_docs",
+            json!({ "query": query, "locale": locale }),
+        );
+        check(&server.arrived(), &[public, &format!("!{private}")]);
+    }
+}
+
 /// The share of on-topic queries that are sent, and the share of their keywords that go.
 fn shares_sent(server: &Recorded, file: &std::path::Path) -> (f64, f64) {
     let keywords = |text: &str| -> Vec<String> {

@@ -12,7 +12,7 @@ use interface::settings::OwnNames;
 /// A word with digits in it may be a sample's key, unless this many pages of a public set have it.
 const PAGES_FOR_DIGITS: u32 = 10;
 
-/// Each name is folded.
+/// Each name is folded, unless its method says otherwise.
 pub trait Knowledge {
     /// Whether a public set has this word or API name.
     fn is_public(&self, name: &str) -> bool;
@@ -22,6 +22,8 @@ pub trait Knowledge {
     fn is_own_name(&self, name: &str) -> bool;
     /// Whether the project or a private set has this name, whose words may be joined by `.` or `-`.
     fn is_private(&self, name: &str) -> bool;
+    /// Whether a word outside the Latin alphabet, as typed, has anything of the project or a private set in it.
+    fn has_private_part(&self, word: &str) -> bool;
     /// Whether every private name could be read. If not, any unknown name may be one.
     fn is_complete(&self) -> bool;
     /// The public word that this is a slip for.
@@ -49,6 +51,20 @@ impl Machine<'_> {
             .filter(|(set, _)| set.private == private);
         let found = sets.flat_map(|(_, api)| api.ending_in(segments).unwrap_or_default());
         found.map(|(head, _)| head).collect()
+    }
+
+    /// Whether a lower-case word, or pair of characters, is private in any of its forms. What cannot be
+    /// read may have it.
+    fn is_private_piece(&self, piece: &str) -> bool {
+        let folded = text::fold(piece);
+        let term = text::stem(&folded);
+        let mut private_apis = self.library.apis().filter(|(set, _)| set.private);
+        self.is_private(&folded)
+            || self
+                .pages(true)
+                .any(|pages| !matches!(pages.pages_with(&term), Ok(0)))
+            || private_apis
+                .any(|(_, api)| !api.starting_with(piece).is_ok_and(|found| found.is_empty()))
     }
 }
 
@@ -107,6 +123,21 @@ impl Knowledge for Machine<'_> {
                 .any(is_set_name)
             || self.pages(true).any(is_in_pages)
             || !self.apis_ending_in(true, &words).is_empty()
+    }
+
+    fn has_private_part(&self, word: &str) -> bool {
+        // A name may have an ending or a particle joined to it, or stand in a clause that has no spaces.
+        let folded = text::fold(word);
+        let term = text::stem(&folded);
+        let is_in_word = |run: &str| folded.contains(run) || text::stem(run) == term;
+        if self.own_names.non_ascii_runs().any(is_in_word) {
+            return true;
+        }
+        // Sets know such a clause by its pairs of characters. One character of it is too common to tell.
+        let lower = word.to_lowercase();
+        text::tokens(&lower)
+            .filter(|piece| piece.chars().count() > 1 || piece.len() == lower.len())
+            .any(|piece| self.is_private_piece(piece))
     }
 
     fn is_complete(&self) -> bool {

@@ -180,6 +180,9 @@ mod tests {
         fn is_private(&self, name: &str) -> bool {
             self.is_own_name(name)
         }
+        fn has_private_part(&self, word: &str) -> bool {
+            self.0.iter().any(|name| word.contains(name))
+        }
         fn is_complete(&self) -> bool {
             true
         }
@@ -197,6 +200,7 @@ mod tests {
             "newtonsoftjson",
             "falconpayroll",
             "latepenalty",
+            "зорблакс",
         ]);
         let sent = |typed| public_words(typed, locale, &project).join(" ");
         let wrong: Vec<_> = cases
@@ -421,6 +425,18 @@ mod tests {
             )],
         );
         check("en-us", &[("DbContextの使い方", "DbContext")]);
+    }
+
+    #[test]
+    fn names_in_other_scripts_stay() {
+        check(
+            "ru-ru",
+            &[
+                ("настроить СУБД", "настроить СУБД"),
+                ("настроить НачислитьПени", "настроить"),
+                ("настроить зорблакс-сервер", "настроить"),
+            ],
+        );
     }
 
     #[test]

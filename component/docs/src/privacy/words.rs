@@ -218,6 +218,14 @@ impl Judge<'_> {
         self.is_own_name(&folded) || (is_capitalised && self.knowledge.is_private(&folded))
     }
 
+    /// No list covers the other scripts, so an ordinary word cannot be told from a name. A word goes only if
+    /// it is not written as an identifier, and nothing private on this machine has it.
+    fn is_free_word_of_other_script(&self, word: &str) -> bool {
+        let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
+        let is_identifier = has_inner_capital && word.contains(char::is_lowercase);
+        !is_identifier && self.knowledge.is_complete() && !self.knowledge.has_private_part(word)
+    }
+
     /// Whether a token is a plain word of the language that the caller named.
     fn is_of_the_locale(&self, token: &str) -> bool {
         let is_word = |word: &str| {
@@ -225,8 +233,7 @@ impl Judge<'_> {
             let folded = text::fold(word).replace('ß', "ss");
             let is_latin = |c: char| c < '\u{250}' || ('\u{1e00}'..'\u{1f00}').contains(&c);
             if !word.chars().any(is_latin) {
-                // No list covers the other scripts, in which passwords and identifiers are seldom written.
-                return true;
+                return self.is_free_word_of_other_script(word);
             }
             let is_plain = word.chars().skip(1).all(char::is_lowercase);
             let is_ordinary = vocabulary::begins_word_of(self.language, &folded)
