@@ -1,6 +1,8 @@
 //! Makes the model's file from the published weights and from what was fitted for this project.
 
-use crate::layout::{Header, Layer, Linear, MAX_TOKENS, Matrix, Norm, Stem, Token, WIDTH};
+use crate::layout::{
+    BAND_ROWS, Header, Layer, Linear, MAX_TOKENS, Matrix, Norm, Stem, Token, WIDTH,
+};
 use index::format::file::{Span, Writer};
 use index::format::table::Table;
 use safetensors::{Dtype, SafeTensors};
@@ -47,7 +49,7 @@ pub fn model_file(published: &Published) -> Result<Vec<u8>, Error> {
     let layers = layers.collect::<Result<_, _>>()?;
     let header = Header {
         tokens: tokens(&mut file, published)?,
-        token_rows: matrix(&mut file, &token_rows, WIDTH),
+        token_rows: matrix(&mut file, &token_rows, WIDTH, 1),
         position_rows: position_rows(&mut file, &weights)?,
         first_norm: norm(&mut file, &weights, "embeddings.LayerNorm")?,
         layers,
@@ -79,7 +81,8 @@ fn write_floats(file: &mut Writer, values: &[f32]) -> Span {
     file.bytes(&bytes)
 }
 
-fn matrix(file: &mut Writer, values: &[f32], columns: usize) -> Matrix {
+/// Each band of `band_rows` rows is written column by column.
+fn matrix(file: &mut Writer, values: &[f32], columns: usize, band_rows: usize) -> Matrix {
     let mut bytes = Vec::with_capacity(values.len());
     let mut scales = Vec::new();
     for row in values.chunks(columns) {
@@ -90,9 +93,15 @@ fn matrix(file: &mut Writer, values: &[f32], columns: usize) -> Matrix {
         bytes.extend(row.iter().map(|value| (value / scale).round() as i8 as u8));
         scales.push(scale);
     }
+    let mut banded = Vec::<u8>::with_capacity(bytes.len());
+    for band in bytes.chunks(band_rows * columns) {
+        for column in 0..columns {
+            banded.extend(band[column..].iter().step_by(columns));
+        }
+    }
     Matrix {
         columns: columns as u32,
-        bytes: file.bytes(&bytes),
+        bytes: file.bytes(&banded),
         scales: write_floats(file, &scales),
     }
 }
@@ -101,7 +110,7 @@ fn linear(file: &mut Writer, tensors: &SafeTensors, name: &str) -> Result<Linear
     let weights = tensor(tensors, &format!("{name}.weight"))?;
     let biases = tensor(tensors, &format!("{name}.bias"))?;
     Ok(Linear {
-        weights: matrix(file, &weights, weights.len() / biases.len()),
+        weights: matrix(file, &weights, weights.len() / biases.len(), BAND_ROWS),
         biases: write_floats(file, &biases),
     })
 }

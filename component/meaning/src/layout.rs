@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub const WIDTH: usize = 384;
 /// The most tokens that are read of a query, with the marks at its two ends. Time grows with each.
 pub const MAX_TOKENS: usize = 40;
+/// The weights of a [`Linear`] are read this many rows at a time, so that they stay in the processor's cache.
+pub const BAND_ROWS: usize = 48;
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
@@ -43,7 +45,8 @@ pub struct Matrix {
     pub scales: Span,
 }
 
-/// A matrix with a row for each output, and the outputs' biases.
+/// A matrix with a row for each output, and the outputs' biases. Each band of [`BAND_ROWS`] rows is stored column
+/// by column, which is the order that the multiplication reads in place.
 #[derive(Serialize, Deserialize)]
 pub struct Linear {
     pub weights: Matrix,

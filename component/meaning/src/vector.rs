@@ -19,13 +19,18 @@ impl Vector {
     }
 
     /// Adds a multiple of another vector.
+    // This and `dot` stay out of line, since their callers are compiled for size, and so without SIMD.
+    #[inline(never)]
     pub fn add(&mut self, other: &Self, weight: f32) {
-        for (own, other) in self.0.iter_mut().zip(&other.0) {
-            *own += other * weight;
+        const RUN: usize = 32;
+        let runs = self.0.as_chunks_mut::<RUN>().0.iter_mut();
+        for (own, other) in runs.zip(other.0.as_chunks::<RUN>().0) {
+            *own = std::array::from_fn(|at| own[at] + other[at] * weight);
         }
     }
 
     /// The dot product.
+    #[inline(never)]
     pub fn dot(&self, other: &Self) -> f32 {
         index::vectors::dot(&self.0, &other.0)
     }
