@@ -75,15 +75,29 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
 pub fn runs(text: &str) -> impl Iterator<Item = &str> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let run = with_marks(text, next_run(text, at)?);
+        let run = next_run(text, at)?;
         at = run.end;
         Some(&text[run])
     })
 }
 
-/// The first run of letters and digits from byte `from` on.
-#[inline]
+/// The first run of letters and digits from byte `from` on, with its marks.
 fn next_run(text: &str, from: usize) -> Option<Range<usize>> {
+    let run = ascii_run(text.as_bytes(), from).or_else(|| any_run(text, from))?;
+    Some(with_marks(text, run))
+}
+
+/// What [`any_run`] finds, if only ASCII need be read to find it. Bytes are read much faster than characters.
+fn ascii_run(text: &[u8], from: usize) -> Option<Range<usize>> {
+    let is_between_words = |byte: &&u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+    let start = from + text[from..].iter().take_while(is_between_words).count();
+    let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric();
+    let end = start + text[start..].iter().take_while(is_in_word).count();
+    let has_ended = text.get(end).is_none_or(u8::is_ascii);
+    (start < end && has_ended).then_some(start..end)
+}
+
+fn any_run(text: &str, from: usize) -> Option<Range<usize>> {
     let start = from + text[from..].find(char::is_alphanumeric)?;
     let rest = &text[start..];
     // Chinese and Japanese put no space before or after a name such as `CS0246`.
@@ -281,6 +295,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_ascii_run_is_the_run(text in "[a-cZ0-1 .#é\u{301}错—]{0,6}") {
+            if let Some(run) = ascii_run(text.as_bytes(), 0) {
+                prop_assert_eq!(Some(run), any_run(&text, 0));
+            }
+        }
 
         #[test]
         fn a_word_has_its_terms_in_any_clause(before in "[一-龥あ-んa-z ]{0,40}", word in "[一-龥]{1,4}", after in "\\PC{0,40}") {

@@ -23,7 +23,7 @@ impl Numbering {
 /// As [`Version::select`]. Learn numbers the headings of all versions together, so each repeated one is
 /// given its number before the others' are dropped.
 pub fn select(version: Version, page: &str, range: &str) -> (String, Option<Version>) {
-    if !page.contains("::: moniker") {
+    if !markdown::has_moniker(page) {
         return version.select(page, range);
     }
     let mut numbering = Numbering::default();

@@ -13,7 +13,17 @@ pub(crate) const OWN_ANCHOR_MARK: &str = " {#";
 
 /// Whether a page lacks a sample or an included file.
 pub fn has_gap(markdown: &str) -> bool {
-    markdown.contains(MISSING_SNIPPET) || markdown.contains(MISSING_INCLUDE)
+    contains(markdown, MISSING_SNIPPET) || contains(markdown, MISSING_INCLUDE)
+}
+
+/// Whether any of a text is for some versions only.
+pub fn has_moniker(markdown: &str) -> bool {
+    contains(markdown, MONIKER_MARK)
+}
+
+/// As `str::contains`, which has no SIMD in WebAssembly.
+pub fn contains(text: &str, part: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
 
 /// Tables are read as paragraphs. A parser that knows them drops the end of a row with a `|` in its code,

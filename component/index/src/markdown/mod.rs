@@ -21,7 +21,9 @@ mod links;
 mod structure;
 mod tidy;
 
-pub use dialect::{MISSING_INCLUDE, MISSING_SNIPPET, has_gap, moniker_line, parser, plain};
+pub use dialect::{
+    MISSING_INCLUDE, MISSING_SNIPPET, contains, has_gap, has_moniker, moniker_line, parser, plain,
+};
 pub(crate) use dialect::{MONIKER_MARK, OWN_ANCHOR_MARK};
 pub use fences::{Fence, FenceTracker, fenced, list_marker};
 pub use front_matter::FrontMatter;

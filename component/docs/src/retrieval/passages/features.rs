@@ -90,11 +90,6 @@ features! {
     }
 }
 
-#[rustfmt::skip]
-const ADVICE: [&str; 22] = [
-    "must", "should", "instead", "use", "set", "add", "call", "avoid", "fix", "workaround", "resolve", "ensure",
-    "default", "need", "required", "only", "not", "disable", "enable", "configure", "recommend", "specify",
-];
 const REMEDIES: [&str; 8] = [
     "Mitigation",
     "Solution",
@@ -124,12 +119,13 @@ pub fn of_form(page: &Passages, number: usize) -> PassageFeatures {
     let log = |count: usize| (count as f32).ln_1p();
     let share_of_few = |count: usize| count.min(A_FEW) as f32 / A_FEW as f32;
 
-    let words = || text.split(' ').take_while(|_| !is_code);
-    let is_advice = |word: &&str| {
-        ADVICE
-            .iter()
-            .any(|advice| advice.eq_ignore_ascii_case(word))
-    };
+    let prose = if is_code { "" } else { text };
+    let mut names = 0;
+    let mut advice = 0;
+    for word in prose.as_bytes().split(|&byte| byte == b' ') {
+        names += usize::from(is_name(word));
+        advice += usize::from(is_advice(word));
+    }
     PassageFeatures {
         size: log(text.len()),
         section_size: log(end - first),
@@ -142,15 +138,29 @@ pub fn of_form(page: &Passages, number: usize) -> PassageFeatures {
         is_alert: f32::from(passage.kind == Kind::Prose && text.starts_with("**")),
         announces: f32::from(passage.announces),
         continues: f32::from(passage.continues),
-        names: share_of_few(words().filter(is_name).count()),
-        advice: share_of_few(words().filter(is_advice).count()),
+        names: share_of_few(names),
+        advice: share_of_few(advice),
         is_remedy: f32::from(REMEDIES.iter().any(|start| heading.starts_with(start))),
         is_pointer: f32::from(POINTERS.iter().any(|start| text.starts_with(start))),
         ..PassageFeatures::default()
     }
 }
 
-fn is_name(word: &&str) -> bool {
+fn is_name(word: &[u8]) -> bool {
     let is_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-    word.starts_with('`') || word.as_bytes().windows(2).any(is_hump)
+    word.first() == Some(&b'`') || word.windows(2).any(is_hump)
+}
+
+#[rustfmt::skip]
+fn is_advice(word: &[u8]) -> bool {
+    const LONGEST: usize = "workaround".len();
+    let mut buffer = [0; LONGEST];
+    let Some(lower) = buffer.get_mut(..word.len()) else { return false };
+    for (lower, byte) in lower.iter_mut().zip(word) {
+        *lower = byte.to_ascii_lowercase();
+    }
+    matches!(&*lower,
+        b"must" | b"should" | b"instead" | b"use" | b"set" | b"add" | b"call" | b"avoid" | b"fix" | b"workaround"
+        | b"resolve" | b"ensure" | b"default" | b"need" | b"required" | b"only" | b"not" | b"disable" | b"enable"
+        | b"configure" | b"recommend" | b"specify")
 }

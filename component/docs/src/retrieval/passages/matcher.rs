@@ -23,6 +23,8 @@ pub struct Stemmer<'t> {
     /// For a word as written, the place in `of_words` of its stem and those of its camel-case parts.
     words: FxHashMap<&'t str, Range<usize>>,
     of_words: Vec<u32>,
+    /// For a folded word, the number of its stem, unless it is a stop word. Most parts of names are words too.
+    folded: FxHashMap<String, Option<u32>>,
     numbers: FxHashMap<String, u32>,
     stems: Vec<String>,
 }
@@ -45,13 +47,20 @@ impl<'t> Stemmer<'t> {
         let start = self.of_words.len();
         let parts = text::parts(word, text::camel_breaks(word));
         for folded in [word].into_iter().chain(parts).map(text::fold) {
-            if !text::is_stop_word(&folded) {
-                let number = self.number(text::stem(&folded));
-                self.of_words.push(number);
-            }
+            let number = self.number_of_folded(folded);
+            self.of_words.extend(number);
         }
         self.words.insert(word, start..self.of_words.len());
         start..self.of_words.len()
+    }
+
+    fn number_of_folded(&mut self, word: String) -> Option<u32> {
+        if let Some(&known) = self.folded.get(&word) {
+            return known;
+        }
+        let number = (!text::is_stop_word(&word)).then(|| self.number(text::stem(&word)));
+        self.folded.insert(word, number);
+        number
     }
 
     fn number(&mut self, stem: String) -> u32 {

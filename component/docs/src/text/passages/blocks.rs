@@ -222,7 +222,7 @@ fn row(line: &str) -> String {
 /// With single spaces between its words.
 fn squeezed(text: &str) -> String {
     let text = text.trim();
-    if !text.contains("  ") && !text.contains('\t') {
+    if !markdown::contains(text, "  ") && !text.contains('\t') {
         return text.into();
     }
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")

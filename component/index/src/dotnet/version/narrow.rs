@@ -1,7 +1,7 @@
 //! Cuts a page down to what it says for one version.
 
 use super::number::Version;
-use crate::markdown::{FenceTracker, MONIKER_MARK, moniker_line};
+use crate::markdown::{FenceTracker, has_moniker, moniker_line};
 use crate::{Captures, regex};
 use std::borrow::Cow;
 
@@ -16,7 +16,8 @@ impl Version {
     pub fn select(self, page: &str, range: &str) -> (String, Option<Self>) {
         let mut version = self.nearest_in(range);
         let mut text = version.narrow(page);
-        if text.len() < page.len() / MAX_SHRINKAGE || text.trim().lines().count() < MIN_LINES {
+        let lines = text.trim().lines().take(MIN_LINES).count();
+        if text.len() < page.len() / MAX_SHRINKAGE || lines < MIN_LINES {
             version = version.nearest_in(&union_of_ranges(page));
             text = version.narrow(page);
         }
@@ -28,9 +29,11 @@ impl Version {
         let mut kept = String::with_capacity(page.len());
         let mut fences = FenceTracker::default();
         let mut is_keeping = true;
+        let is_versioned = has_moniker(page);
         for line in page.split_inclusive('\n') {
             let is_code = fences.is_code(line);
-            if !is_code && let Some(range) = moniker_line(line) {
+            let is_marked = is_versioned && !is_code && has_moniker(line);
+            if is_marked && let Some(range) = moniker_line(line) {
                 is_keeping = self.fits(range);
                 continue;
             }
@@ -38,7 +41,7 @@ impl Version {
             if !is_keeping || is_extra_blank {
                 continue;
             }
-            if !is_code && line.contains(MONIKER_MARK) {
+            if is_marked {
                 kept.push_str(&self.narrow_cells(line));
             } else {
                 kept.push_str(line);
