@@ -8,11 +8,16 @@ use dotscope::metadata::signatures::{SignatureMethod, SignatureParameter};
 use dotscope::metadata::tables::{MethodDefRaw, ParamRaw, TableId};
 
 /// The words that need an `@` to be a name.
-const KEYWORDS: &str = "abstract as base bool break byte case catch char checked class const continue decimal default \
-    delegate do double else enum event explicit extern false finally fixed float for foreach goto if implicit in int \
-    interface internal is lock long namespace new null object operator out override params private protected public \
-    readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw true try typeof \
-    uint ulong unchecked unsafe ushort using virtual void volatile while";
+#[rustfmt::skip]
+const KEYWORDS: [&str; 77] = [
+    "abstract", "as", "base", "bool", "break", "byte", "case", "catch", "char", "checked", "class", "const",
+    "continue", "decimal", "default", "delegate", "do", "double", "else", "enum", "event", "explicit", "extern",
+    "false", "finally", "fixed", "float", "for", "foreach", "goto", "if", "implicit", "in", "int", "interface",
+    "internal", "is", "lock", "long", "namespace", "new", "null", "object", "operator", "out", "override", "params",
+    "private", "protected", "public", "readonly", "ref", "return", "sbyte", "sealed", "short", "sizeof",
+    "stackalloc", "static", "string", "struct", "switch", "this", "throw", "true", "try", "typeof", "uint", "ulong",
+    "unchecked", "unsafe", "ushort", "using", "virtual", "void", "volatile", "while",
+];
 
 /// A method's signature, spelled out.
 pub struct Method<'a> {
@@ -63,7 +68,7 @@ fn spell_parameter(
         return text;
     };
     let name = context.metadata.text(row.name);
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
+    if KEYWORDS.contains(&name) {
         text.push('@');
     }
     text.push_str(name);
