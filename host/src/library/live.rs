@@ -1,7 +1,7 @@
 //! The library as one process sees it, kept up to date as the manifest and the project change.
 //!
 //! Each call asks for a [`Snapshot`]. While nothing changes it gets the same one, at the cost of a look at
-//! the time and size of the manifest and of each set. After an `index add` in another process it gets a new
+//! the time and size of the manifest and, now and then, of each set. After an `index add` in another process it gets a new
 //! one, and calls that are running finish with the old.
 
 use super::manifest::Stored;
@@ -16,6 +16,11 @@ use index::format::manifest::{Fault, Kind, Set};
 use interface::settings::{Gap, OwnNames, Project, Settings};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// Looking at every set's file takes longer than a quick call does. A call that starts this soon after the last
+/// look is treated like one that was already running.
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(1);
 
 /// All that an instance is told. It never changes; a new one replaces it.
 pub struct Snapshot {
@@ -46,6 +51,20 @@ struct State {
 struct Latest {
     stamp: Option<Stamp>,
     snapshot: Arc<Snapshot>,
+    /// When its sets' files were last looked at.
+    looked_at: Instant,
+}
+
+impl Latest {
+    /// Someone may be copying another library over this one.
+    fn has_overwritten_set(&mut self) -> bool {
+        if self.looked_at.elapsed() < LOOK_AGAIN_AFTER {
+            return false;
+        }
+        self.looked_at = Instant::now();
+        let sets = &self.snapshot.sets;
+        sets.iter().any(|mapped| mapped.is_overwritten())
+    }
 }
 
 impl LiveLibrary {
@@ -141,11 +160,8 @@ impl LiveLibrary {
     pub fn snapshot(&self) -> Arc<Snapshot> {
         let mut stamp = self.stamp();
         let mut state = lock(&self.state);
-        // Someone may be copying another library over this one.
-        let mut is_overwritten = state.latest.as_ref().is_some_and(|latest| {
-            let sets = &latest.snapshot.sets;
-            sets.iter().any(|mapped| mapped.is_overwritten())
-        });
+        let latest = state.latest.as_mut();
+        let mut is_overwritten = latest.is_some_and(Latest::has_overwritten_set);
         loop {
             if let Some(latest) = &state.latest
                 && latest.stamp == stamp
@@ -153,8 +169,11 @@ impl LiveLibrary {
             {
                 return latest.snapshot.clone();
             }
-            let snapshot = Arc::new(self.load(&state));
-            state.latest = Some(Latest { stamp, snapshot });
+            state.latest = Some(Latest {
+                stamp,
+                looked_at: Instant::now(),
+                snapshot: Arc::new(self.load(&state)),
+            });
             is_overwritten = false;
             // If a writer deleted files meanwhile, the manifest has changed and is read again.
             stamp = self.stamp();
