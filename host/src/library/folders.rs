@@ -8,6 +8,7 @@ use super::observer::Observer;
 use super::pages;
 use super::store::{Built, Store};
 use anyhow::Result;
+use std::hash::Hash;
 use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
@@ -45,13 +46,15 @@ pub(super) fn stamp(store: &Store, root: &Path) -> u32 {
         !is_library && (entry.depth() == 0 || !is_ignored)
     };
     let mut checksum = crc32fast::Hasher::new();
-    let walk = WalkDir::new(&root).sort_by_file_name().into_iter();
+    // Siblings' whole paths sort as their names do, and need not be taken apart.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    let walk = WalkDir::new(&root).sort_by(by_name).into_iter();
     for entry in walk.filter_entry(is_wanted).flatten() {
         if let Ok(file) = entry.metadata()
             && !file.is_dir()
         {
-            let state = (entry.path(), file.len(), file.modified().ok());
-            checksum.update(format!("{state:?}").as_bytes());
+            checksum.update(entry.path().as_os_str().as_encoded_bytes());
+            (file.len(), file.modified().ok()).hash(&mut checksum);
         }
     }
     checksum.finalize()

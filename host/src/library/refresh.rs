@@ -19,9 +19,10 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 const CHECK_FOLDERS_EVERY: Duration = Duration::from_secs(1);
-/// A folder rests for this many times as long as it took to look through, so a large one costs little.
-const REST_AFTER_LOOKING: u32 = 50;
-/// The same for indexing, in case some file never stops changing.
+/// A folder rests for this many times as long as it took to look through, for each folder that is followed. So
+/// however many and however large they are, looking takes a small share of one core.
+const REST_AFTER_LOOKING: u32 = 30;
+/// A folder rests for this many times as long as it took to index, in case some file never stops changing.
 const REST_AFTER_INDEXING: u32 = 2;
 const CHECK_CLOCK_EVERY: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(3600);
@@ -99,15 +100,18 @@ fn watch_folders(store: &Store, observer: &Background) {
     loop {
         thread::sleep(CHECK_FOLDERS_EVERY);
         // Replies name a manifest that cannot be read.
-        for stored in store.sets().unwrap_or_default() {
+        let mut sets = store.sets().unwrap_or_default();
+        sets.retain(|stored| matches!(stored.recipe, Some(Recipe::Folder { .. })));
+        let rest_factor = REST_AFTER_LOOKING * sets.len() as u32;
+        for stored in sets {
             let folder = watched.entry(stored.set.name.clone()).or_default();
-            folder.check(store, &stored, observer);
+            folder.check(store, &stored, rest_factor, observer);
         }
     }
 }
 
 impl Watched {
-    fn check(&mut self, store: &Store, old: &Stored, observer: &Background) {
+    fn check(&mut self, store: &Store, old: &Stored, rest_factor: u32, observer: &Background) {
         let Some(Recipe::Folder {
             content,
             base_url,
@@ -123,7 +127,7 @@ impl Watched {
             return;
         }
         let current = folders::stamp(store, root);
-        let mut rest = started.elapsed() * REST_AFTER_LOOKING;
+        let mut rest = started.elapsed() * rest_factor;
         if current != *stamp && Some(current) != self.failed_at {
             let name = &old.set.name;
             let has_worked = observer.attempt(name, || {
