@@ -17,21 +17,14 @@ type Object = Map<String, Value>;
 
 /// The text of the file at `path`, with YAML in place of any JSON front matter.
 pub fn to_yaml<'a>(site: &Site, path: &str, text: &'a str) -> Cow<'a, str> {
-    if site.is_on_learn {
+    // Only the generator tells a header from a sample, which may have a `title` too.
+    let is_hugo = matches!(site.generator(path), Some(Generator::Hugo));
+    if site.is_on_learn || !is_hugo {
         return text.into();
     }
     let Some((object, body)) = split(text) else {
         return text.into();
     };
-    let is_front_matter = match site.generator(path) {
-        Some(Generator::Hugo) => true,
-        Some(generator) if !generator.is_wiki() => false,
-        // Hugo's content may be added without its configuration. A title then tells a header from a sample.
-        _ => object.get("title").is_some_and(Value::is_string),
-    };
-    if !is_front_matter {
-        return text.into();
-    }
     format!("---\n{}---\n{body}", yaml(&object)).into()
 }
 
@@ -112,16 +105,14 @@ mod tests {
     }
 
     #[test]
-    fn elsewhere_it_takes_a_title_and_no_other_generator() {
-        let titled = "{\"title\": \"A\"}\nBody";
-        for (configuration, base_url, page, is_front_matter) in [
-            ("other.txt", TEAM, titled, true),
-            ("other.txt", TEAM, "{\"id\": \"A\"}\nBody", false),
-            ("mkdocs.yml", TEAM, titled, false),
-            ("other.txt", LEARN, titled, false),
+    fn without_hugo_an_object_is_a_sample() {
+        let page = "{\"title\": \"Not Found\", \"status\": 404}\nBody";
+        for (configuration, base_url) in [
+            ("other.txt", TEAM),
+            ("mkdocs.yml", TEAM),
+            ("hugo.toml", LEARN),
         ] {
-            let is_rewritten = rewritten(configuration, base_url, page) != page;
-            assert_eq!(is_rewritten, is_front_matter, "{configuration}: {page}");
+            assert_eq!(rewritten(configuration, base_url, page), page);
         }
     }
 }

@@ -136,7 +136,7 @@ mod tests {
             (TEAM, "02-Set-Up.md", "## Part", Some("Set Up")),
             (TEAM, "Billing/README.md", "Text.", Some("Billing")),
             (TEAM, "How%2Dto-run.md", "#Part", Some("How-to run")),
-            (TEAM, "a.md", "{\"title\": \"Own\"}\nText.", Some("Own")),
+            (TEAM, "02-Set-Up.md", "{\"title\": \"A\"}", Some("Set Up")),
             (TEAM, "a.md", " \n", None),
         ] {
             let fixture = Fixture::new(&[(path, "")]);
