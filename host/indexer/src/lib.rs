@@ -7,7 +7,7 @@
 //! site         Decide which may be pages, and what URL each has (with generator and dependents).
 //! source       Read each format into one dialect of Markdown (with markup, json_header and placeholders).
 //! copies       Leave out other versions and translations of a page.
-//! render       Expand each page's includes, snippets and links (with directive and snippet).
+//! render       Expand each page's includes, snippets and links (with directive, excerpt and snippet).
 //! navigation   Read the redirections and the tables of contents (with toc).
 //! links        Give each page the texts of the links that lead to it.
 //! write        Analyse and compress the pages.
@@ -17,6 +17,7 @@ mod copies;
 mod dependents;
 mod directive;
 mod error;
+mod excerpt;
 #[cfg(test)]
 mod fixture;
 mod folder;

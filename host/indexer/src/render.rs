@@ -4,12 +4,13 @@
 //! own includes are relative to it rather than to the page.
 
 use crate::directive::{self, CodeSample, Directive, Part};
+use crate::excerpt;
 use crate::folder::MAX_FILE;
 use crate::json_header;
 use crate::links::LinkText;
 use crate::markup;
 use crate::site::{Site, opening_heading};
-use crate::snippet::{self, Selection};
+use crate::snippet;
 use index::analysis::Page;
 use index::markdown::{self, Edit, FrontMatter, Link, MISSING_INCLUDE, MISSING_SNIPPET};
 use std::ops::Range;
@@ -184,18 +185,12 @@ impl<'a> Renderer<'a> {
     /// The file with only the part that an include asks for; `None` if it lacks that.
     fn cut(&self, mut file: LoadedFile, part: &Part) -> Option<LoadedFile> {
         // Learn takes the whole file, whatever follows its name.
-        if self.site.is_on_learn {
+        if self.site.is_on_learn || *part == Part::default() {
             return Some(file);
         }
-        if let Some(name) = part.name {
-            let region = snippet::extract(&file.text, &Selection::Named(name));
-            file.text = region.or_else(|| snippet::section(&file.text, name))?;
-        }
-        if let Some(ranges) = part.lines {
-            let lines = snippet::extract(&file.text, &Selection::Lines(ranges.into()));
-            // Ranges that overlap can make a part far larger than its file.
-            file.text = lines.filter(|lines| lines.len() <= MAX_FILE)?;
-        }
+        let text = excerpt::extract(&file.text, part);
+        // Ranges that overlap can make a part far larger than its file.
+        file.text = text.filter(|text| text.len() <= MAX_FILE)?;
         Some(file)
     }
 

@@ -8,7 +8,6 @@
 //! #endregion             // </Setup>
 //! ```
 
-use index::markdown::{self, LineKind};
 use index::regex;
 use std::collections::HashSet;
 
@@ -39,20 +38,6 @@ pub fn extract(source: &str, selection: &Selection) -> Option<String> {
     let closed_tags = closed_tags(&lines);
     chosen.retain(|line| !is_snippet_mark(line, &closed_tags));
     without_margin(&chosen)
-}
-
-/// The text of a page under the heading with this anchor, up to the next heading that is not inside it.
-pub fn section(page: &str, anchor: &str) -> Option<String> {
-    let mut headings = markdown::lines(page)
-        .into_iter()
-        .filter_map(|line| match line.kind {
-            LineKind::Heading(heading) => Some((heading, line.start..line.start + line.text.len())),
-            _ => None,
-        });
-    let (own, own_line) = headings.find(|(heading, _)| heading.anchor == anchor)?;
-    let next = headings.find(|(heading, _)| heading.level <= own.level);
-    let end = next.map_or(page.len(), |(_, line)| line.start);
-    Some(page[own_line.end..end].into())
 }
 
 /// A line that starts or ends a named part.
@@ -182,7 +167,7 @@ fn tag_length(lines: &[&str], name: &str) -> Option<usize> {
 }
 
 /// The lines of each range, counted from 1; `None` if a bound is not a number.
-fn in_ranges<'a>(lines: &[&'a str], ranges: &str) -> Option<Vec<&'a str>> {
+pub fn in_ranges<'a>(lines: &[&'a str], ranges: &str) -> Option<Vec<&'a str>> {
     let ranges = ranges.replace(['L', 'l', ' '], "");
     let ranges = ranges.split(',').filter(|range| !range.is_empty());
     let mut chosen = Vec::new();
