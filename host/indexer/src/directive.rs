@@ -8,8 +8,9 @@
 //! :::image source="flow.png" alt-text="The flow of a request":::
 //! ```
 
-use crate::snippet::Selection;
+use crate::snippet::{Markers, Selection};
 use index::regex;
+use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -24,13 +25,14 @@ pub enum Directive<'a> {
 }
 
 /// How much of a page an include takes. DocFX's takes all, so only those rewritten from another generator's
-/// have a `?name=` or a `?range=`.
+/// have a `?name=`, a `?range=`, an `?after=` or a `?before=`.
 #[derive(Debug, Default, PartialEq)]
 pub struct Part<'a> {
     /// The name of a region, or the anchor of a heading.
     pub name: Option<&'a str>,
     /// Ranges of lines, which count from the named part's start if there is one.
     pub lines: Option<&'a str>,
+    pub markers: Markers,
 }
 
 /// A request for part of a source file.
@@ -39,6 +41,8 @@ pub struct CodeSample<'a> {
     pub file: &'a str,
     pub language: Option<&'a str>,
     pub selection: Selection<'a>,
+    /// The selection is made from what lies between these.
+    pub markers: Markers,
 }
 
 /// A directive, and how many bytes of the page it takes up.
@@ -73,6 +77,10 @@ fn parse_brackets(text: &str) -> Option<Parsed<'_>> {
         let part = Part {
             name: option_value(&options, "name"),
             lines: option_value(&options, "range"),
+            markers: markers(
+                option_value(&options, "after"),
+                option_value(&options, "before"),
+            ),
         };
         Directive::Include { file, part }
     } else {
@@ -80,6 +88,7 @@ fn parse_brackets(text: &str) -> Option<Parsed<'_>> {
             file,
             language: parts.name("language").map(|language| language.as_str()),
             selection: selection_in_query(options),
+            markers: Markers::default(),
         })
     };
     Some(Parsed {
@@ -122,6 +131,18 @@ fn option_value<'a>(options: &[&'a str], wanted: &str) -> Option<&'a str> {
     None
 }
 
+/// Markers may hold any character, so a directive has them percent-encoded.
+fn markers(after: Option<&str>, before: Option<&str>) -> Markers {
+    let decode = |value: Option<&str>| {
+        let decoded = percent_decode_str(value.unwrap_or_default());
+        decoded.decode_utf8_lossy().into_owned()
+    };
+    Markers {
+        after: decode(after),
+        before: decode(before),
+    }
+}
+
 fn parse_colons(text: &str) -> Option<Parsed<'_>> {
     let pattern = regex!(
         r#"^:::\s*(?<kind>code|image)\s(?<attributes>(?:[^\n"]|"[^"\n]*")*?)(?::::|(?m:$))"#
@@ -145,6 +166,7 @@ fn parse_colons(text: &str) -> Option<Parsed<'_>> {
             file,
             language: get("language"),
             selection,
+            markers: markers(get("after"), get("before")),
         })
     };
     Some(Parsed {
@@ -224,6 +246,7 @@ mod tests {
                 file: "A.cs",
                 language: Some("cs"),
                 selection,
+                markers: Markers::default(),
             };
             assert_eq!(
                 parse(text).unwrap().directive,

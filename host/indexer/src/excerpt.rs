@@ -1,6 +1,6 @@
 //! Cuts the part that an include asks for out of a page.
 //!
-//! A part is a range of lines, the text under a heading, or a region:
+//! A part is a range of lines, the text under a heading or between two markers, or a region:
 //!
 //! ```text
 //! <!-- #region setup -->        <!-- --8<-- [start:setup] -->
@@ -19,6 +19,7 @@ use std::ops::Range;
 
 /// The part without its margin; `None` if the page lacks it, or it is blank.
 pub fn extract(page: &str, part: &Part) -> Option<String> {
+    let page = part.markers.cut(page, is_comment)?;
     let mut lines = match part.name {
         Some(name) => region(page, name).or_else(|| section(page, name))?,
         None => page.lines().collect(),
@@ -29,6 +30,17 @@ pub fn extract(page: &str, part: &Part) -> Option<String> {
     // Comments go when the text is normalised, but MkDocs's marks may stand anywhere.
     lines.retain(|line| mkdocs_mark(line).is_none());
     snippet::without_margin(&lines)
+}
+
+/// Whether a line is one comment of Markdown, MyST or reStructuredText. A marker may be only some of its
+/// words, and the rest would show, or hide the text after it.
+fn is_comment(line: &str) -> bool {
+    let line = line.trim();
+    if line.starts_with("<!--") {
+        let end = line.split_once("-->");
+        return end.is_some_and(|(_, after)| after.is_empty());
+    }
+    line.starts_with('%') || line.starts_with(".. ")
 }
 
 /// A line that starts or ends a region, with the region's name. That may be empty.

@@ -202,8 +202,11 @@ impl<'a> Renderer<'a> {
 
     fn code_sample(&mut self, from: &str, sample: &CodeSample) -> String {
         let loaded = self.load(from, sample.file);
-        let Some(code) = loaded.and_then(|file| snippet::extract(&file.text, &sample.selection))
-        else {
+        let code = loaded.and_then(|file| {
+            let lines = sample.markers.cut(&file.text, |_| true)?;
+            snippet::extract(lines, &sample.selection)
+        });
+        let Some(code) = code else {
             self.findings.missing_snippets += 1;
             return format!("{MISSING_SNIPPET}.)");
         };
@@ -313,6 +316,56 @@ mod tests {
             let body = format!("[!INCLUDE [](parts.md?{query})]");
             let text = Renderer::new(&site, String::new()).expand("page.md", &body);
             assert_eq!(text.trim_end(), expected, "{query}");
+        }
+    }
+
+    #[test]
+    fn an_include_may_take_what_is_between_two_markers() {
+        use markup::Dialect::{Liquid, Myst, Rst};
+        let fixture = Fixture::new(&[
+            ("a.md", "No.\n<!-- from (a) -->\nYes.\n<!-- to -->\nNo."),
+            ("b.md", "<!--a-->Yes.<!--b--> No."),
+            ("c.rst", "No.\n\n.. from\n\nYes.\n\n.. to\n\nNo."),
+            ("d.cs", "No();\n// from here\nA();\nB();\n// to here\nNo();"),
+        ]);
+        let site = Site::new(&fixture.folder, "", TEAM);
+        for (dialect, body, expected) in [
+            (
+                Myst,
+                "```{include} a.md\n:start-after: from (a)\n:end-before: to\n```",
+                "Yes.",
+            ),
+            (
+                Myst,
+                ":::{include} a.md\n:end-before: '<!-- from'\n:::",
+                "No.",
+            ),
+            (
+                Rst,
+                ".. include:: c.rst\n   :start-after: from\n   :end-before: to",
+                "Yes.",
+            ),
+            (
+                Rst,
+                ".. include:: c.rst\n   :start-after: absent",
+                MISSING_INCLUDE,
+            ),
+            (
+                Rst,
+                ".. literalinclude:: d.cs\n   :start-after: from\n   :end-before: to\n   :lines: 2-",
+                "```csharp\nB();\n```",
+            ),
+            (
+                Liquid,
+                r#"{% include-markdown "b.md" start="<!--a-->" end="<!--b-->" %}"#,
+                "Yes.",
+            ),
+            (Liquid, r#"{% include "b.md" start="<!--b-->" %}"#, "No."),
+            (Liquid, r#"{% include b.md start="5" %}"#, "Yes. No."),
+        ] {
+            let normalised = markup::normalise(body, dialect);
+            let text = Renderer::new(&site, String::new()).expand("page.md", &normalised);
+            assert_eq!(text.trim(), expected, "{body}");
         }
     }
 

@@ -10,6 +10,7 @@
 
 use index::regex;
 use std::collections::HashSet;
+use std::ops::Range;
 
 /// Ranges may overlap, so this bounds how many times a file can be repeated.
 const MAX_RANGES: usize = 100;
@@ -24,6 +25,45 @@ pub enum Selection<'a> {
     Named(&'a str),
     /// Ranges of lines, such as `1-5,9,20-`.
     Lines(String),
+}
+
+/// The texts that a part of a file lies between. An empty one stands for the file's start or end.
+#[derive(Debug, Default, PartialEq)]
+pub struct Markers {
+    pub after: String,
+    pub before: String,
+}
+
+impl Markers {
+    /// The text between them; `None` if one is missing. `drops_line` tells whether the rest of a marker's
+    /// line is left out with it.
+    pub fn cut<'a>(&self, mut text: &'a str, drops_line: fn(&str) -> bool) -> Option<&'a str> {
+        if !self.after.is_empty() {
+            let marker = find_marker(text, &self.after, drops_line)?;
+            text = &text[marker.end..];
+        }
+        if !self.before.is_empty() {
+            let marker = find_marker(text, &self.before, drops_line)?;
+            text = &text[..marker.start];
+        }
+        Some(text)
+    }
+}
+
+fn find_marker(text: &str, marker: &str, drops_line: fn(&str) -> bool) -> Option<Range<usize>> {
+    // Quotes around an option's value are part of it in reStructuredText, but not in MyST.
+    let spellings = [marker, marker.trim_matches(['"', '\''])];
+    let (start, found) = spellings
+        .into_iter()
+        .filter(|spelling| !spelling.is_empty())
+        .find_map(|spelling| text.match_indices(spelling).next())?;
+    let end = start + found.len();
+    let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+    let line_end = text[end..].find('\n').map_or(text.len(), |at| end + at + 1);
+    if drops_line(&text[line_start..line_end]) {
+        return Some(line_start..line_end);
+    }
+    Some(start..end)
 }
 
 /// The selected code without its margin; `None` if the file lacks it, or it is blank.

@@ -13,9 +13,10 @@ use index::regex;
 
 /// How much deeper than the text before it a line must be to be code.
 const CODE_INDENTATION: usize = 4;
+/// The directives that hold code, or only options.
 #[rustfmt::skip]
-const CODE_DIRECTIVES: [&str; 7] = [
-    "code", "code-block", "code-cell", "literalinclude", "math", "mermaid", "sourcecode",
+const CODE_DIRECTIVES: [&str; 8] = [
+    "code", "code-block", "code-cell", "include", "literalinclude", "math", "mermaid", "sourcecode",
 ];
 /// With the admonitions, the directives that are known to hold Markdown. An extension's may hold code.
 #[rustfmt::skip]

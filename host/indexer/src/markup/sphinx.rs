@@ -1,6 +1,7 @@
 //! Sphinx's directives and roles, which MyST and reStructuredText only spell differently.
 
 use super::write;
+use crate::snippet::Markers;
 use index::markdown;
 
 /// The most directives that are read inside each other.
@@ -27,6 +28,10 @@ pub fn directive(name: &str, argument: &str, body: &str, read: &dyn Fn(&str) -> 
         let value = options.iter().find_map(|line| line.strip_prefix(name));
         value.unwrap_or_default().trim()
     };
+    let markers = Markers {
+        after: option(":start-after:").into(),
+        before: option(":end-before:").into(),
+    };
     let content = content.join("\n");
     let content = content.trim_matches('\n');
     match name {
@@ -34,8 +39,10 @@ pub fn directive(name: &str, argument: &str, body: &str, read: &dyn Fn(&str) -> 
             markdown::fenced(argument, content)
         }
         "math" | "mermaid" => markdown::fenced(name, content),
-        "include" => write::include(argument),
-        "literalinclude" => write::code_sample(argument, option(":language:"), option(":lines:")),
+        "include" => write::include_between(argument, &markers),
+        "literalinclude" => {
+            write::code_between(argument, option(":language:"), option(":lines:"), &markers)
+        }
         "contents" | "highlight" | "index" | "meta" | "raw" | "toctree" => String::new(),
         "figure" | "image" => format!(
             "!{}\n\n{}",

@@ -8,6 +8,7 @@ use super::write::{self, Output};
 use super::{Dialect, sphinx};
 use crate::directive::attributes;
 use crate::folder::has_extension;
+use crate::snippet::Markers;
 use index::regex;
 
 /// No more than this is searched for a mark's end, so that an unclosed one costs little.
@@ -26,7 +27,7 @@ pub fn parse(text: &str, dialect: Dialect) -> Option<(Output, usize)> {
         let (name, arguments) = (&found[2], found[3].trim());
         let is_closing = !found[1].is_empty();
         let is_surely_mark = text.starts_with("{{") || dialect == Dialect::Liquid;
-        let output = match known_tag(name, arguments) {
+        let output = match known_tag(name, arguments, dialect) {
             _ if is_closing => Output::NOTHING,
             Some(output) => output,
             None if is_surely_mark => other_tag(name, arguments),
@@ -57,7 +58,7 @@ pub fn parse(text: &str, dialect: Dialect) -> Option<(Output, usize)> {
     Some((Output::NOTHING, styles.find(text)?.end()))
 }
 
-fn known_tag(name: &str, arguments: &str) -> Option<Output> {
+fn known_tag(name: &str, arguments: &str, dialect: Dialect) -> Option<Output> {
     let named = attributes(arguments);
     let get = |names: &[&str]| names.iter().find_map(|name| named.get(*name).copied());
     let first = first_argument(arguments);
@@ -69,7 +70,12 @@ fn known_tag(name: &str, arguments: &str) -> Option<Output> {
         }
         // A template's own text is layout, and the page's words are in its arguments.
         "include" if has_extension(first, &["html"]) => other_tag(name, arguments),
-        "include" | "include_relative" | "include-markdown" | "readfile" => {
+        // MkDocs quotes the file's name. Jekyll does not, and its arguments are the template's own.
+        "include" if dialect == Dialect::Liquid && arguments.starts_with(['"', '\'']) => {
+            mkdocs_include(first, arguments)
+        }
+        "include-markdown" => mkdocs_include(first, arguments),
+        "include" | "include_relative" | "readfile" => {
             Output::Block(write::include(get(&["file", "path"]).unwrap_or(first)))
         }
         "figure" => {
@@ -88,6 +94,20 @@ fn known_tag(name: &str, arguments: &str) -> Option<Output> {
         }
         _ => return None,
     })
+}
+
+/// An include of MkDocs's include-markdown plugin.
+fn mkdocs_include(file: &str, arguments: &str) -> Output {
+    let named = attributes(arguments);
+    let marker = |name: &str| {
+        let written = named.get(name).copied().unwrap_or_default();
+        written.replace("\\n", "\n")
+    };
+    let markers = Markers {
+        after: marker("start"),
+        before: marker("end"),
+    };
+    Output::Block(write::include_between(file, &markers))
 }
 
 /// A site's own tag keeps the arguments that hold words for the reader.

@@ -1,8 +1,10 @@
 //! The Markdown that every generator's admonitions, tabs and includes are written as.
 
 use crate::folder::has_extension;
+use crate::snippet::Markers;
 use index::markdown;
 use index::{Captures, regex};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 const TAB_WIDTH: usize = 4;
 #[rustfmt::skip]
@@ -60,9 +62,7 @@ pub fn include(file: &str) -> String {
 
 /// The same for a part of a file: a region or section, ranges of lines, or both. Either may be empty.
 pub fn include_part(file: &str, name: &str, lines: &str) -> String {
-    let has_no_extension = std::path::Path::new(file).extension().is_none();
-    let is_page = has_no_extension || has_extension(file, &["md", "mdx", "markdown", "rst"]);
-    if !is_page {
+    if !is_page(file) {
         let part = if name.is_empty() { lines } else { name };
         return code_sample(file, "", part);
     }
@@ -75,12 +75,47 @@ pub fn include_part(file: &str, name: &str, lines: &str) -> String {
     format!("[!INCLUDE []({file}{query})]")
 }
 
+/// The same for what lies between two markers.
+pub fn include_between(file: &str, markers: &Markers) -> String {
+    if !is_page(file) {
+        return code_between(file, "", "", markers);
+    }
+    if *markers == Markers::default() {
+        return include(file);
+    }
+    let after = encoded(&markers.after);
+    let before = encoded(&markers.before);
+    format!("[!INCLUDE []({file}?after={after}&before={before})]")
+}
+
+fn is_page(file: &str) -> bool {
+    let has_no_extension = std::path::Path::new(file).extension().is_none();
+    has_no_extension || has_extension(file, &["md", "mdx", "markdown", "rst"])
+}
+
+/// A marker is often markup itself, which the later steps must not read.
+fn encoded(marker: &str) -> String {
+    utf8_percent_encode(marker, NON_ALPHANUMERIC).to_string()
+}
+
 /// DocFX's directive for code. `part` is a region's name or a range of lines. It and `language` may be empty.
 pub fn code_sample(file: &str, language: &str, part: &str) -> String {
+    code_between(file, language, part, &Markers::default())
+}
+
+/// The same, with `part` taken from what lies between two markers.
+pub fn code_between(file: &str, language: &str, part: &str, markers: &Markers) -> String {
+    let after = encoded(&markers.after);
+    let before = encoded(&markers.before);
     let is_range = part.chars().all(|c| matches!(c, '0'..='9' | '-' | ','));
     let part_name = if is_range { "range" } else { "id" };
     let mut directive = format!(":::code source=\"{file}\"");
-    for (name, value) in [("language", language), (part_name, part)] {
+    for (name, value) in [
+        ("language", language),
+        (part_name, part),
+        ("after", after.as_str()),
+        ("before", before.as_str()),
+    ] {
         if !value.is_empty() {
             directive += &format!(" {name}=\"{value}\"");
         }
