@@ -79,6 +79,64 @@ fn setup_names_the_options_that_a_workspace_entry_lacks() {
     );
 }
 
+fn read_entry(machine: &Machine, file: &str) -> Value {
+    let mut servers: Value = serde_json::from_str(&machine.read(file)).unwrap();
+    servers["mcpServers"]["dotnet-docs"].take()
+}
+
+#[test]
+fn setup_renews_the_command_and_keeps_the_options_until_the_entry_is_removed() {
+    let machine = Machine::new();
+    let file = ".cursor/mcp.json";
+    let arguments = json!(["--stdio", "--offline", "--project", "shop"]);
+    let old = json!({ "command": "gone", "args": arguments });
+    write_entry(&machine, file, old);
+    let setup = ["setup", "cursor", "--workspace"];
+    machine.run(&setup);
+    let renewed = json!({ "command": "dotnet-docs", "args": arguments });
+    assert_eq!(read_entry(&machine, file), renewed);
+    check(&machine.run(&setup), &["already set up", "!--offline"]);
+
+    machine.run(&["setup", "cursor", "--workspace", "--remove"]);
+    machine.run(&setup);
+    check(&machine.read(file), &["workspaceFolder", "!--offline"]);
+}
+
+#[test]
+fn an_option_that_setup_is_given_replaces_the_earlier_one() {
+    let machine = Machine::new();
+    let file = ".codex/config.toml";
+    machine.run(&["setup", "codex", "--offline", "--project", "Shop.sln"]);
+    machine.run(&["setup", "codex", "--ca-file", "first.pem"]);
+    check(&machine.read(file), &["--offline", "Shop.sln", "first.pem"]);
+    machine.run(&["setup", "codex", "--offline=false", "--ca-file", "next.pem"]);
+    check(
+        &machine.read(file),
+        &["!--offline", "Shop.sln", "next.pem", "!first.pem"],
+    );
+}
+
+#[test]
+fn setup_keeps_a_remote_server_and_its_key() {
+    let machine = Machine::new();
+    let file = ".cursor/mcp.json";
+    let url = "https://docs.example.com/mcp";
+    machine.run(&["setup", "cursor"]);
+    machine.run(&["setup", "cursor", "--url", url]);
+    check(&machine.run(&["setup", "cursor"]), &["remote server"]);
+    assert_eq!(read_entry(&machine, file), json!({ "url": url }));
+
+    let bridged = json!(["--stdio", "--remote", url, "--public-key", "key.pub"]);
+    write_entry(
+        &machine,
+        file,
+        json!({ "command": "gone", "args": bridged }),
+    );
+    machine.run(&["setup", "cursor"]);
+    machine.run(&["setup", "cursor", "--url", url]);
+    assert_eq!(read_entry(&machine, file)["args"], bridged);
+}
+
 #[test]
 fn a_rule_is_removed_unless_it_was_edited() {
     let machine = Machine::new();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 #[test]
 fn setup_keeps_comments_and_other_entries_and_is_safe_to_repeat() {
     let machine = Machine::new();
-    let json = "{\r\n  // Ours.\r\n  \"servers\": { \"other\": { \"command\": \"x\" }, \"dotnet-docs\": { \"url\": \"old\", \"env\": {} }, },\r\n}\r\n";
+    let json = "{\r\n  // Ours.\r\n  \"servers\": { \"other\": { \"command\": \"x\" }, \"dotnet-docs\": { \"command\": \"old\", \"env\": {} }, },\r\n}\r\n";
     machine.write(".vscode/mcp.json", json).write(
         ".codex/config.toml",
         "model = \"m\" # Ours.\n[mcp_servers.other]\ncommand = \"x\"\n",
@@ -17,7 +17,7 @@ fn setup_keeps_comments_and_other_entries_and_is_safe_to_repeat() {
     ] {
         let said = machine.run(&["setup", client, "--workspace", "--rule"]);
         assert_eq!(
-            said.contains("`url` is replaced; it was \"old\""),
+            said.contains("`command` is replaced; it was \"old\""),
             client == "vscode",
             "{said}"
         );

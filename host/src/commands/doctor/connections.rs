@@ -106,7 +106,7 @@ fn check(
         Owner::Workspace => " --workspace",
     };
     let remedy = format!(
-        "`dotnet-docs setup {}{flag}` writes the entry afresh",
+        "`dotnet-docs setup {}{flag}` renews the entry; to drop its options, run that with --remove first",
         place.client
     );
     let Ok(entry) = Entry::deserialize(entry) else {

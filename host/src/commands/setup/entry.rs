@@ -5,6 +5,7 @@
 //! { "type": "stdio", "command": "dotnet-docs", "args": ["--stdio"] }
 //! ```
 
+use super::earlier::{Earlier, arguments_in};
 use crate::cli::{Client, Setup};
 use crate::clients::WORKSPACE_VARIABLE;
 use crate::clients::program::{self, CommandLine};
@@ -15,19 +16,35 @@ use interface::SERVER_NAME;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-/// The entry, as an object of strings and lists of strings.
+/// The entry, as an object of strings and lists of strings. It keeps what `old_entry` has and the command
+/// does not give.
 pub fn build(
     config: &Config,
     config_file: Option<&Path>,
     client: Client,
     setup: &Setup,
+    old_entry: Option<&Value>,
 ) -> Result<Value> {
-    let mut entry = connection(config, config_file, client, setup)?;
+    let earlier = still_wanted(old_entry, &config.options, setup);
+    let mut entry = connection(config, config_file, client, setup, &earlier)?;
     // Copilot's own file lists the tools that it may call. In a workspace it shares Claude Code's, which does not.
     if client == Client::Copilot && !setup.workspace {
         entry["tools"] = json!(["*"]);
     }
     Ok(entry)
+}
+
+/// The old entry's choices, less those that the command takes back.
+fn still_wanted(old_entry: Option<&Value>, options: &Options, setup: &Setup) -> Earlier {
+    let mut earlier = old_entry.map(Earlier::of).unwrap_or_default();
+    // A local server's options, such as its catalog's key, say nothing of a remote one.
+    if setup.url.is_some() && earlier.url.is_none() {
+        return Earlier::default();
+    }
+    if options.offline == Some(false) && !setup.workspace {
+        earlier.forget("--offline");
+    }
+    earlier
 }
 
 /// The keys that say how to reach the server.
@@ -36,30 +53,32 @@ fn connection(
     config_file: Option<&Path>,
     client: Client,
     setup: &Setup,
+    earlier: &Earlier,
 ) -> Result<Value> {
     let options = &config.options;
     let mut arguments = vec!["--stdio".to_owned()];
-    if let Some(url) = &setup.url {
-        let url = web_url(url)?;
-        if !needs_bridge(client, options) {
-            return Ok(url_entry(client, url.as_str()));
+    if let Some(url) = remote_url(setup, earlier)? {
+        if !needs_bridge(client, options) && !earlier.has("--remote") {
+            return Ok(url_entry(client, &url));
         }
         arguments.push("--remote".into());
-        arguments.push(url.into());
+        arguments.push(url);
     } else {
         let personal = personal_arguments(config, config_file)?;
         if setup.workspace {
-            warn_left_out(&personal);
+            warn_left_out(&personal, earlier);
         } else {
             arguments.extend(personal);
         }
-        let names_project = !setup.workspace && options.project.is_some();
+        let gives_project = !setup.workspace && options.project.is_some();
+        let names_project = gives_project || earlier.has("--project");
         if !names_project && has_workspace_variable(client, setup) {
             arguments.push("--project".into());
             arguments.push(WORKSPACE_VARIABLE.into());
         }
     }
     arguments.extend(trust_arguments(options, setup.workspace)?);
+    let arguments = earlier.joined_with(&arguments);
 
     // Teammates share a workspace's file, and each has the program in another place.
     let path = if setup.workspace {
@@ -69,6 +88,20 @@ fn connection(
     };
     let line = CommandLine::starting(&path, arguments)?;
     Ok(command_entry(client, &line.command, &line.arguments))
+}
+
+/// The remote server that the command names, or else the one that the entry had.
+fn remote_url(setup: &Setup, earlier: &Earlier) -> Result<Option<String>> {
+    if let Some(url) = &setup.url {
+        return Ok(Some(web_url(url)?.into()));
+    }
+    // Options for a local server have no effect then, which would otherwise go unnoticed.
+    if earlier.url.is_some() {
+        terminal::note(format_args!(
+            "The entry still names a remote server. For a local one, run `setup` with --remove first."
+        ));
+    }
+    Ok(earlier.url.clone())
 }
 
 /// The path that starts this program, now and after an update.
@@ -151,9 +184,10 @@ fn personal_arguments(config: &Config, config_file: Option<&Path>) -> Result<Vec
 }
 
 /// Someone who typed `--offline` would otherwise believe that the client's server sends nothing.
-fn warn_left_out(personal: &[String]) {
-    let words = personal.iter().map(String::as_str);
-    let flags: Vec<_> = words.filter(|word| word.starts_with("--")).collect();
+fn warn_left_out(personal: &[String], earlier: &Earlier) {
+    let mut left_out = arguments_in(personal);
+    left_out.retain(|argument| !earlier.contains(argument));
+    let flags: Vec<_> = left_out.into_iter().map(|argument| argument.flag).collect();
     if flags.is_empty() {
         return;
     }
@@ -202,7 +236,7 @@ mod tests {
             rule: false,
             remove: false,
         };
-        build(config, None, client, &setup).unwrap()
+        build(config, None, client, &setup, None).unwrap()
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `setup`: adds this server to an MCP client's configuration or removes it, and changes nothing else there.
 
+mod earlier;
 mod entry;
 mod list;
 mod rule;
@@ -25,11 +26,18 @@ pub fn run(config: &Config, config_file: Option<&Path>, setup: &Setup) -> Result
     if setup.remove {
         return remove(client, &paths, setup);
     }
-    let entry = entry::build(config, config_file, client, setup)?;
+    let entry_for = |path: Option<&PathBuf>| {
+        // Where Claude Desktop has two files, the entry may be only in the one that it does not read.
+        let mut candidates = path.into_iter().chain(&paths);
+        // A file that cannot be read is reported when it is to be written.
+        let old = candidates.find_map(|path| file::read_entry(path, client).ok().flatten());
+        entry::build(config, config_file, client, setup, old.as_ref())
+    };
     if setup.print {
-        return print(client, &paths, &entry);
+        return print(client, &paths, &entry_for(None)?);
     }
     for path in &paths {
+        let entry = entry_for(Some(path))?;
         let is_changed = update(path, |old| file::merged(old, client, &entry))?;
         report(
             path,
