@@ -1,7 +1,7 @@
 //! `catalog enrich`: asks a model for better descriptions. Nothing else is taken from its reply, and the
 //! result is unsigned, so a person reads it before any agent does.
 
-use super::output::{refuse_overwrite, write_json};
+use super::output::{refuse_overwrite, write_output};
 use crate::cli::Enrich;
 use crate::files::read_text;
 use crate::options::{Config, read_catalog, web_url};
@@ -74,7 +74,7 @@ pub async fn run(config: &Config, arguments: &Enrich) -> Result<String> {
 
     catalog.seal = None;
     catalog.salt.clear();
-    write_json(&arguments.output, &catalog)?;
+    write_output(&arguments.output, &catalog)?;
     Ok(format!(
         "{}: an unsigned draft with {} reworded. Read it with `catalog diff`, then sign it.",
         arguments.output.display(),

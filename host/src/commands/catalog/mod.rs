@@ -16,7 +16,7 @@ use crate::usage::Usage;
 use crate::util::random;
 use anyhow::{Context, Result, bail, ensure};
 use mcp::catalog::{self, Catalog, Published, Seal};
-use output::{refuse_overwrite, write_json};
+use output::{refuse_overwrite, write_json, write_output};
 use serde_json::Value;
 use std::io::{self, Write};
 use std::path::Path;
@@ -83,7 +83,7 @@ async fn generate(config: &Config, arguments: &Generate) -> Result<String> {
             terminal::print(format_args!("skipped {operation}"))?;
         }
     }
-    write_json(&arguments.output, &catalog)?;
+    write_output(&arguments.output, &catalog)?;
     Ok(format!(
         "{}: {}. Review it, then run `dotnet-docs catalog sign`.",
         arguments.output.display(),
@@ -164,7 +164,7 @@ fn publish(file: &Path, output: &Path) -> Result<String> {
         }
     }
     let published = Published::new(interface::SERVER_NAME, open_tools, Some(seal));
-    write_json(output, &published)?;
+    write_output(output, &published)?;
     Ok(format!(
         "{}: {} open to every caller, and no routes",
         output.display(),
