@@ -1,5 +1,6 @@
-//! Finds the `nuget.config` files that apply to the workspace, so that the default feed is asked only where
-//! NuGet itself would ask it.
+//! Finds the `nuget.config` files that apply to the workspace, so that the default feed is not asked where
+//! they leave nuget.org out, disable it, or map the id to another source. Unlike NuGet, this lets through an
+//! id that fits no pattern of the mapping.
 //!
 //! They are read again for each package, so an edit counts at once. That costs little beside a request.
 
@@ -14,7 +15,10 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
-const FILE_NAME: &str = "nuget.config";
+/// The spellings that NuGet tries in a folder, in its order.
+const FILE_NAMES: [&str; 3] = ["nuget.config", "NuGet.config", "NuGet.Config"];
+/// The only spelling that NuGet tries in the user's folder.
+const USER_FILE_NAME: &str = "NuGet.Config";
 
 /// Where the files are looked for.
 pub struct NugetConfig {
@@ -41,15 +45,16 @@ impl NugetConfig {
     /// Whether nuget.org may be asked for an id, which is in lower case. The id could belong to any of the
     /// projects, so the files of each must allow it.
     pub fn check(&self, id: &str, project: Option<&Project>) -> Result<(), Exclusion> {
-        let user_files = self.user_folder.as_deref().map(files_in);
-        let user_files = user_files.unwrap_or_default();
+        let user_folder = self.user_folder.as_deref();
+        let user_file = user_folder.map(|folder| folder.join(USER_FILE_NAME));
+        let user_file = user_file.filter(|file| file.is_file());
         for chain in self.chains(project) {
-            let mut sources = if user_files.is_empty() {
+            let mut sources = if user_file.is_none() {
                 PackageSources::of_new_user()
             } else {
                 PackageSources::default()
             };
-            for file in user_files.iter().chain(&chain) {
+            for file in user_file.iter().chain(&chain) {
                 if let Err(error) = apply(&mut sources, file) {
                     terminal::warn(format_args!("{error:#}"));
                     return Err(Exclusion::Unreadable);
@@ -99,23 +104,15 @@ fn folders_of(project: &Project) -> BTreeSet<PathBuf> {
 
 /// The files in a folder and above it, the farthest first.
 fn chain_of(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = folder.ancestors().flat_map(files_in).collect();
+    let mut files: Vec<_> = folder.ancestors().filter_map(file_in).collect();
     files.reverse();
     files
 }
 
-/// A folder's file, in any letter case. Where case matters, there can be several.
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().eq_ignore_ascii_case(FILE_NAME) && entry.path().is_file() {
-            files.push(entry.path());
-        }
-    }
-    // NuGet prefers the name in lower case, so that one goes first, as the nearest.
-    files.sort();
-    files.reverse();
-    files
+/// A folder's file. The folder is not listed, since that can be slow, or forbidden where reading is not.
+fn file_in(folder: &Path) -> Option<PathBuf> {
+    let candidates = FILE_NAMES.map(|name| folder.join(name));
+    candidates.into_iter().find(|file| file.is_file())
 }
 
 fn apply(sources: &mut PackageSources, file: &Path) -> anyhow::Result<()> {
@@ -163,11 +160,12 @@ mod tests {
     }
 
     #[test]
-    fn a_file_is_found_in_any_case_in_the_workspace_above_it_and_in_the_users_folder() {
+    fn a_file_is_found_by_each_spelling_in_the_workspace_above_it_and_in_the_users_folder() {
         assert_eq!(exclusion(&[], &[]), None);
         for path in [
             "work/shop/nuget.config",
-            "work/NUGET.CONFIG",
+            "work/NuGet.config",
+            "work/NuGet.Config",
             "user/NuGet.Config",
         ] {
             let found = exclusion(&[(path, CLEARS)], &[]);

@@ -36,6 +36,13 @@ enum Fit {
     Exact,
 }
 
+/// What becomes of a section's `<remove>` elements. NuGet does not let one lift a restriction.
+#[derive(Clone, Copy, PartialEq)]
+enum Remove {
+    Obeyed,
+    Ignored,
+}
+
 /// What the files so far amount to. Each map is by a source's name, in lower case.
 #[derive(Default)]
 pub struct PackageSources {
@@ -60,12 +67,12 @@ impl PackageSources {
         let xml = Document::parse(text.trim_start())?;
         for section in xml.root_element().children() {
             if is_named(section, "packageSources") {
-                merge(&mut self.listed, section, is_nuget_org);
+                merge(&mut self.listed, section, Remove::Obeyed, is_nuget_org);
             } else if is_named(section, "disabledPackageSources") {
                 // An entry counts whatever its value, since a wrong "enabled" would let an id out.
-                merge(&mut self.disabled, section, |_| ());
+                merge(&mut self.disabled, section, Remove::Ignored, |_| ());
             } else if is_named(section, "packageSourceMapping") {
-                merge(&mut self.patterns, section, patterns_of);
+                merge(&mut self.patterns, section, Remove::Ignored, patterns_of);
             }
         }
         Ok(())
@@ -107,15 +114,20 @@ impl PackageSources {
 }
 
 /// Applies a section's elements in their order. One with a key that is already there replaces it.
-fn merge<T>(entries: &mut BTreeMap<String, T>, section: Node, value_of: impl Fn(Node) -> T) {
+fn merge<T>(
+    entries: &mut BTreeMap<String, T>,
+    section: Node,
+    remove: Remove,
+    value_of: impl Fn(Node) -> T,
+) {
     for element in section.children() {
         if is_named(element, "clear") {
             entries.clear();
         } else if let Some(key) = attribute(element, "key") {
-            if is_named(element, "remove") {
-                entries.remove(&key);
-            } else {
+            if !is_named(element, "remove") {
                 entries.insert(key, value_of(element));
+            } else if remove == Remove::Obeyed {
+                entries.remove(&key);
             }
         }
     }
@@ -191,7 +203,9 @@ mod tests {
                 Some(Exclusion::Disabled),
             ),
             ("", Some(Exclusion::Disabled)),
+            (r#"<remove key="Public"/>"#, Some(Exclusion::Disabled)),
             ("<clear/>", None),
+            (r#"<remove key="Public"/>"#, None),
         ] {
             apply(&mut sources, "disabledPackageSources", elements);
             assert_eq!(sources.check("serilog").err(), expected, "{elements}");
@@ -206,7 +220,8 @@ mod tests {
             </packageSource>
             <packageSource key="team">
                 <package pattern="Acme.*"/><package pattern="Both.*"/><package pattern="Billing"/>
-            </packageSource>"#;
+            </packageSource>
+            <remove key="team"/>"#;
         let mut sources = PackageSources::of_new_user();
         apply(&mut sources, "packageSourceMapping", mapping);
         for (id, is_elsewhere) in [
