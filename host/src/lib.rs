@@ -11,6 +11,7 @@ mod feed;
 mod files;
 mod gate;
 mod library;
+mod memory;
 mod openapi;
 mod options;
 mod project;
@@ -31,11 +32,6 @@ use options::Config;
 use std::path::Path;
 use std::process::ExitCode;
 use usage::Usage;
-
-/// Reading assemblies makes millions of small strings, on which glibc's allocator spent two fifths of the time.
-/// Huge pages are off, since they would swell the memory of an idle server.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The exit code for wrong arguments or configuration, which is also clap's.
 const EXIT_USAGE: u8 = 2;

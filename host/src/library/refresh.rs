@@ -9,6 +9,7 @@ use super::observer::{Notice, Observer, Progress, Task};
 use super::store::Store;
 use super::sync::Syncer;
 use crate::files::{modified, write_atomically};
+use crate::memory;
 use crate::options::Config;
 use anyhow::{Result, anyhow};
 use std::collections::HashMap;
@@ -54,6 +55,7 @@ impl Background {
     /// Does some work on `what`. Neither an error nor a panic ends the thread.
     fn attempt(&self, what: &str, work: impl FnOnce() -> Result<()>) -> bool {
         let outcome = catch_unwind(AssertUnwindSafe(work));
+        memory::release_freed();
         let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("the indexer failed on it")));
         if let Err(error) = &outcome {
             self.not_updated(what, error);

@@ -8,6 +8,7 @@ use super::loader::{Loader, Need};
 use super::plan::Plan;
 use super::read::Solution;
 use super::workspace::Workspace;
+use crate::memory;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -151,6 +152,7 @@ impl Watcher {
             self.update(round, |state| state.loaded = Some(Need::References));
             let load_pages = AssertUnwindSafe(|| loader.load_pages(|| self.is_latest(round)));
             let _ = catch_unwind(load_pages);
+            memory::release_freed();
 
             while self.is_latest(round) {
                 if woken.recv_timeout(CHECK_EVERY).is_ok() {
