@@ -4,10 +4,12 @@
 //! namespace Harbor.Billing;        harbor, billing, harborbilling
 //! public record class LateFee      latefee
 //! void ChargeLateTenants()         chargelatetenants
+//! class Зорблакс_Сервер            зорблакссервер, зорблакс, сервер
 //! ```
 //!
 //! It reads words, not syntax. A name too many costs nothing, since a public one is still sent.
 
+use index::text::is_unspaced;
 use indexer::has_extension;
 use interface::settings::OwnNames;
 use rayon::prelude::*;
@@ -152,8 +154,9 @@ fn source_names(path: &Path) -> Option<Vec<String>> {
     let mut names = file_names(path);
     let source = read(path)?;
     names.extend(declared(&source).into_iter().flat_map(forms));
-    for member in members(&source) {
+    for member in members(&source, has_extension(path, &["vb"])) {
         names.push(OwnNames::key(member));
+        names.extend(non_ascii_parts(member));
         names.extend(member.strip_suffix("Async").map(OwnNames::key));
     }
     Some(names)
@@ -196,7 +199,7 @@ fn starts_name(c: char) -> bool {
 
 /// The methods and properties that a source declares, if their names have several words or are not in
 /// ASCII. One that is only called or overridden may be a new public API.
-fn members(source: &str) -> Vec<&str> {
+fn members(source: &str, is_visual_basic: bool) -> Vec<&str> {
     /// A longer line is generated data.
     const MAX_LINE: usize = 2000;
     let mut names = Vec::new();
@@ -205,15 +208,59 @@ fn members(source: &str) -> Vec<&str> {
         {
             continue;
         }
-        let ends = line
-            .match_indices('(')
-            .chain(line.match_indices("{ get"))
-            .chain(line.match_indices("=>"));
-        names.extend(ends.filter_map(|(at, _)| name_after_type(&line[..at])));
+        for code in code_pieces(line, is_visual_basic) {
+            let ends = code
+                .match_indices('(')
+                .chain(code.match_indices("{ get"))
+                .chain(code.match_indices("=>"));
+            names.extend(ends.filter_map(|(at, _)| name_after_type(&code[..at])));
+        }
         names.extend(fsharp_binding(line));
     }
     names.retain(|name| index::text::camel_breaks(name) != 0 || !name.is_ascii());
     names
+}
+
+/// What a line has outside its strings and comments, whose prose may look like a declaration.
+fn code_pieces(line: &str, is_visual_basic: bool) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (at, _) in line.match_indices(['"', '\'', '/', '@', '(']) {
+        if at >= start
+            && let Some(rest) = after_prose(&line[at..], is_visual_basic)
+        {
+            pieces.push(&line[start..at]);
+            start = line.len() - rest.len();
+        }
+    }
+    pieces.push(&line[start..]);
+    pieces
+}
+
+/// What follows the string or comment that a text starts with. `None` if it starts with neither.
+fn after_prose(text: &str, is_visual_basic: bool) -> Option<&str> {
+    /// How each starts and ends. A quotation mark as a character starts no string.
+    #[rustfmt::skip]
+    const C_SHARP_AND_F_SHARP: [(&str, &str); 7] = [
+        ("//", "\n"), ("/*", "*/"), ("(* ", "*)"), ("@\"", "\""), ("@$\"", "\""), ("'\"", "'"), ("'\\\"", "'"),
+    ];
+    const VISUAL_BASIC: [(&str, &str); 2] = [("'", "\n"), ("\"", "\"")];
+    let delimiters: &[(&str, &str)] = if is_visual_basic {
+        &VISUAL_BASIC
+    } else {
+        &C_SHARP_AND_F_SHARP
+    };
+    for &(start, end) in delimiters {
+        if let Some(inside) = text.strip_prefix(start) {
+            return Some(inside.split_once(end).map_or("", |(_, rest)| rest));
+        }
+    }
+    // Only an ordinary string has escapes.
+    let mut chars = text.strip_prefix('"')?.chars();
+    while chars.find(|c| matches!(c, '"' | '\\')) == Some('\\') {
+        chars.next();
+    }
+    Some(chars.as_str())
 }
 
 fn is_in_name(c: char) -> bool {
@@ -266,7 +313,30 @@ fn forms(name: &str) -> Vec<String> {
         forms.push(segment);
         forms.push(joined.clone());
     }
+    forms.extend(non_ascii_parts(name));
     forms
+}
+
+/// The keys of a name's words that are not in ASCII. No list of public words holds these back, so each
+/// would be sent if it were typed alone.
+fn non_ascii_parts(name: &str) -> Vec<String> {
+    if name.is_ascii() {
+        return Vec::new();
+    }
+    let chars: Vec<_> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, &c) in chars.iter().enumerate() {
+        let previous = chars[at.saturating_sub(1)];
+        let lower_follows = chars.get(at + 1).is_some_and(|next| next.is_lowercase());
+        let starts_word = c.is_uppercase() && (!previous.is_uppercase() || lower_follows);
+        if starts_word || is_unspaced(c) != is_unspaced(previous) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    let parts = spaced.split(['.', '-', ' ', '_']);
+    let parts = parts.filter(|part| !part.is_ascii());
+    parts.map(OwnNames::key).collect()
 }
 
 #[cfg(test)]
@@ -308,7 +378,39 @@ mod tests {
             ("void НачислитьПени(int days)", Some("НачислитьПени")),
             ("await AddValidation(x => MapThings(x));", None),
         ] {
-            assert_eq!(members(source), Vec::from_iter(expected), "{source}");
+            let found = members(source, false);
+            assert_eq!(found, Vec::from_iter(expected), "{source}");
+        }
+    }
+
+    #[test]
+    fn strings_and_comments_declare_no_member() {
+        for source in [
+            r#"void LateFee() { Log("Сбой по (коду)"); }"#,
+            r#"Log("a \" Сбой по (коду)"); void LateFee()"#,
+            r#"[Route("https://a")] void LateFee() // Сбой по (коду)"#,
+            r#"Log(@"C:\", '"', '\"'); void LateFee()"#,
+            "int a; /* Сбой по (коду) */ void LateFee()",
+            "let LateFee = 1 (* Сбой по (коду) *)",
+        ] {
+            let mut found = members(source, false);
+            found.dedup();
+            assert_eq!(found, ["LateFee"], "{source}");
+        }
+        let source = r#"<Tag("\")> Sub LateFee() ' Сбой по (коду)"#;
+        assert_eq!(members(source, true), ["LateFee"]);
+    }
+
+    #[test]
+    fn a_name_outside_ascii_is_also_kept_in_parts() {
+        for (name, expected) in [
+            ("Зорблакс_Сервер", "зорблакс сервер"),
+            ("ЗОРБЛАКС_СЕРВЕР", "зорблакс сервер"),
+            ("СУБДЗорблаксAsync", "субд зорблакс"),
+            ("請求_台帳Service", "請求 台帳"),
+            ("Late_Fee", ""),
+        ] {
+            assert_eq!(non_ascii_parts(name).join(" "), expected, "{name}");
         }
     }
 }

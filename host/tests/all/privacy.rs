@@ -194,6 +194,10 @@ fn a_locale_sends_no_private_word_of_another_script() {
         "app/Names.cs",
         "class 請求台帳 {}\nclass 정산원장Service {}\nclass Накладная {}\nclass Счёт {}",
     );
+    machine.write(
+        "app/Parts.cs",
+        "class Квиндор_Сервер {\nint Ид { get; }\nvoid ВызватьФлурбо() { Log(\"Сбой после (кода)\"); }\n}",
+    );
     machine.write("team/a.md", "# Заметки\n\nЗорблакс работает.\n\n青鸾平台");
     machine.run(&["index", "add", "team"]);
     let mut session = server.start(&["--project", "app"]);
@@ -204,6 +208,8 @@ fn a_locale_sends_no_private_word_of_another_script() {
         ("ru-ru", "настроить", "накладную"),
         ("ru-ru", "настроить", "Счёт"),
         ("ru-ru", "настроить", "зорблакса"),
+        ("ru-ru", "валидация", "квиндор"),
+        ("ru-ru", "после", "флурбо"),
         ("zh-cn", "超时", "如何连接青鸾平台"),
     ];
     for (locale, public, private) in cases {

@@ -126,14 +126,10 @@ impl Knowledge for Machine<'_> {
     }
 
     fn has_private_part(&self, word: &str) -> bool {
-        // A name may have an ending or a particle joined to it, or stand in a clause that has no spaces.
-        let folded = text::fold(word);
-        let term = text::stem(&folded);
-        let is_in_word = |run: &str| folded.contains(run) || text::stem(run) == term;
-        if self.own_names.non_ascii_runs().any(is_in_word) {
+        if text::runs(&text::fold(word)).any(|run| has_own_name(self.own_names, run)) {
             return true;
         }
-        // Sets know such a clause by its pairs of characters. One character of it is too common to tell.
+        // Sets know a clause without spaces by its pairs of characters. One character of it is too common to tell.
         let lower = word.to_lowercase();
         text::tokens(&lower)
             .filter(|piece| piece.chars().count() > 1 || piece.len() == lower.len())
@@ -153,6 +149,23 @@ impl Knowledge for Machine<'_> {
             .find_map(|slips| public.respell(word, slips))?
             .pop()
     }
+}
+
+/// Whether a folded word is a form of one of the project's names, or a clause without spaces that has one.
+fn has_own_name(own_names: &OwnNames, word: &str) -> bool {
+    /// A shorter name begins too many ordinary words.
+    const MIN_PREFIX: usize = 5;
+    let mut names = own_names.non_ascii_runs();
+    if word.starts_with(text::is_unspaced) {
+        return names.any(|name| word.contains(name));
+    }
+    let term = text::stem(word);
+    names.any(|name| {
+        // Most languages have no stemmer here, and the Russian one may cut a coined name short.
+        let has_ending = word.starts_with(name) && name.chars().count() >= MIN_PREFIX;
+        // A word begins with its stem, so few names need stemming.
+        has_ending || (name.starts_with(&term) && text::stem(name) == term)
+    })
 }
 
 /// Whether a page has these two words side by side.
@@ -179,4 +192,27 @@ fn has_phrase(pages: &PageSet, words: &[String]) -> bool {
         [Some(first), Some(second)] => followed(first, second, MAX_GAP) > 0,
         _ => false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_inside_a_word_only_where_there_are_no_spaces() {
+        let names = ["Ид", "По", "Накладная", "Зорблан", "請求", "원장"];
+        let names = OwnNames::new(names.map(OwnNames::key), false);
+        for (word, is_own) in [
+            ("ид", true),
+            ("накладную", true),
+            ("зорбланом", true),
+            ("月次請求の設定", true),
+            ("정산원장을", true),
+            ("валидация", false),
+            ("почему", false),
+            ("после", false),
+        ] {
+            assert_eq!(has_own_name(&names, word), is_own, "{word}");
+        }
+    }
 }
