@@ -76,14 +76,17 @@ pub struct Member {
 }
 
 impl Member {
-    /// Its gaps, for a sentence that has already named it: "in Shop, it is not built".
+    /// Its gaps, for a sentence that has already named it: "in Shop, the project itself is not built".
+    /// None starts with "it", which in a list would read as the project or file that was named last.
     pub fn reasons(&self) -> impl Iterator<Item = String> {
         self.gaps.iter().map(move |gap| {
             let mut gap = gap.clone();
-            if let Gap::NotBuilt { project } | Gap::BuildIsStale { project } = &mut gap
-                && *project == self.name
-            {
-                *project = "it".into();
+            if let Gap::NotBuilt { project } | Gap::BuildIsStale { project } = &mut gap {
+                *project = if *project == self.name {
+                    "the project itself".into()
+                } else {
+                    format!("the referenced project {project}")
+                };
             }
             gap.to_string()
         })
@@ -135,9 +138,9 @@ pub enum Gap {
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotRestored => f.write_str("it is not restored (run `dotnet restore`)"),
+            Self::NotRestored => f.write_str("the project is not restored (run `dotnet restore`)"),
             Self::RestoreIsStale => {
-                f.write_str("it changed after its last restore (run `dotnet restore`)")
+                f.write_str("the project changed after its last restore (run `dotnet restore`)")
             }
             Self::NotBuilt { project } => write!(f, "{project} is not built (run `dotnet build`)"),
             Self::BuildIsStale { project } => {
@@ -152,9 +155,9 @@ impl fmt::Display for Gap {
             Self::MissingFile { name } => write!(f, "{name} is missing"),
             Self::UnreadableReference { name } => write!(f, "{name} could not be read"),
             Self::UnreadableProject { reason } => {
-                write!(f, "its project file is not fully understood ({reason})")
+                write!(f, "the project file is not fully understood ({reason})")
             }
-            Self::Indexing => f.write_str("its references are still being indexed"),
+            Self::Indexing => f.write_str("the project's references are still being indexed"),
         }
     }
 }
@@ -242,9 +245,9 @@ mod tests {
         assert_eq!(
             Vec::from_iter(member.reasons()),
             [
-                "it is not built (run `dotnet build`)",
-                "Core is not built (run `dotnet build`)",
-                "it changed after its last build (run `dotnet build`)",
+                "the project itself is not built (run `dotnet build`)",
+                "the referenced project Core is not built (run `dotnet build`)",
+                "the project itself changed after its last build (run `dotnet build`)",
             ]
         );
     }

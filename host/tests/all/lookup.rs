@@ -346,7 +346,7 @@ fn a_build_that_is_missing_or_out_of_date_is_named() {
     let arguments = ["api", "Hold.Stow", "--project", "shop"];
     check(
         &machine.exits(1, &arguments),
-        &["in Holds, it is not built"],
+        &["in Holds, the project itself is not built"],
     );
     check(
         &machine.run(&["doctor", "--project", "shop"]),

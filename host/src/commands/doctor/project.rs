@@ -84,13 +84,23 @@ mod tests {
             project: "Core".into(),
         };
         for (gap, projects, start, reason) in [
-            (&not_built, vec!["Core"], "Core:", "since it is not built"),
-            (&is_stale, vec!["Core"], "Core:", "since it changed"),
+            (
+                &not_built,
+                vec!["Core"],
+                "Core:",
+                "since the project itself is not built",
+            ),
+            (
+                &is_stale,
+                vec!["Core"],
+                "Core:",
+                "since the project itself changed",
+            ),
             (
                 &not_built,
                 vec!["Core", "Web"],
                 "Web and 1 other:",
-                "since Core is not built",
+                "since the referenced project Core is not built",
             ),
         ] {
             let text = describe_gap(gap, &BTreeSet::from_iter(projects));

@@ -290,7 +290,10 @@ pub fn summary(
         sentences.push("DIFFERS by project:".to_owned());
     }
     for (verdict, labels) in groups.into_iter().take(MAX_SENTENCES) {
-        let projects = (!labels.is_empty()).then(|| listed(labels));
+        // A reason speaks of one project.
+        let is_shared_reason = labels.len() > 1 && matches!(verdict, Verdict::Unchecked { .. });
+        let each = if is_shared_reason { "each of " } else { "" };
+        let projects = (!labels.is_empty()).then(|| format!("{each}{}", listed(labels)));
         sentences.push(verdict.sentence(question, projects.as_deref()));
     }
     if left_out > 0 {
