@@ -110,6 +110,7 @@ fn a_confirmation_says_what_was_not_checked() {
             "error CS1061: 'Hold<string>' does not contain a definition for 'Total'",
             "`using Holds;`. It extends only `Hold<int>`.",
         ),
+        ("Hold<int>.Total", "!Not checked"),
         ("Hold<string>.Clear", "!Not checked"),
         ("HoldExtensions.Total", "!Not checked"),
         ("cargo.Stow", "Not checked: the type of `cargo`."),

@@ -13,8 +13,18 @@ use index::regex;
 /// How many receivers a sentence names. It must leave room for the cautions above a page.
 const MAX_NAMED: usize = 2;
 
-/// A sentence on the overloads that extend only some instances of a type, if there are any.
-pub fn restriction(overloads: &[Overload]) -> Option<String> {
+/// What a receiver shares with the type that was written, from most to least.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Same,
+    TypeArguments,
+    TypeName,
+    Nothing,
+}
+
+/// A sentence on the overloads that extend only some instances of a type, if there are any. Those most
+/// like the `written` type come first, and there is no sentence if one is that very type.
+pub fn restriction(overloads: &[Overload], written: &str) -> Option<String> {
     let mut restricted = 0;
     let mut receivers = Vec::new();
     for receiver in overloads.iter().filter_map(restricted_receiver) {
@@ -23,7 +33,8 @@ pub fn restriction(overloads: &[Overload]) -> Option<String> {
             receivers.push(receiver);
         }
     }
-    if restricted == 0 {
+    receivers.sort_by_key(|receiver| likeness(receiver, written));
+    if likeness(receivers.first()?, written) == Likeness::Same {
         return None;
     }
     let subject = if restricted == overloads.len() {
@@ -38,6 +49,23 @@ pub fn restriction(overloads: &[Overload]) -> Option<String> {
     receivers.truncate(MAX_NAMED);
     let named = receivers.join("`, `");
     Some(format!("{subject} only `{named}`{others}."))
+}
+
+fn likeness(receiver: &str, written: &str) -> Likeness {
+    let arguments = |text: &str| type_arguments(text).replace(' ', "");
+    let has_arguments = arguments(receiver) == arguments(written);
+    match (type_name(receiver) == type_name(written), has_arguments) {
+        (true, true) => Likeness::Same,
+        (false, true) => Likeness::TypeArguments,
+        (true, false) => Likeness::TypeName,
+        (false, false) => Likeness::Nothing,
+    }
+}
+
+/// The last name before any angle brackets.
+fn type_name(text: &str) -> &str {
+    let before = text.split('<').next().unwrap_or_default();
+    before.rsplit(['.', ' ', '`']).next().unwrap_or_default()
 }
 
 /// The receiver with its constraints. `None` if any type arguments will do, or this is no extension.
@@ -139,13 +167,32 @@ mod tests {
         ]
         .map(overload);
         assert_eq!(
-            restriction(&overloads[..2]).unwrap(),
+            restriction(&overloads[..2], "List").unwrap(),
             "It extends only `List<int>`."
         );
         assert_eq!(
-            restriction(&overloads).unwrap(),
+            restriction(&overloads, "List").unwrap(),
             "Some overloads extend only `List<int>`, `List<long>` and 1 more."
         );
-        assert_eq!(restriction(&overloads[4..]), None);
+        assert_eq!(restriction(&overloads[4..], "List"), None);
+    }
+
+    #[test]
+    fn the_receivers_most_like_the_written_type_come_first() {
+        let overloads = [
+            "void F(this Memory<char> items)",
+            "void F(this Span<char> items)",
+            "void F(this IEnumerable<int> items)",
+        ]
+        .map(overload);
+        for (written, first) in [
+            ("List<int>", "only `IEnumerable<int>`"),
+            ("int[]", "only `IEnumerable<int>`"),
+            ("Span<byte>", "only `Span<char>`"),
+        ] {
+            let sentence = restriction(&overloads, written).unwrap();
+            assert!(sentence.contains(first), "{sentence}");
+        }
+        assert_eq!(restriction(&overloads, "System.Span<char>"), None);
     }
 }

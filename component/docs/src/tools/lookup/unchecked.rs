@@ -66,7 +66,11 @@ fn restriction(question: &Question, matches: &[Api]) -> Option<String> {
             overloads.extend(api.entry().ok()?.overloads);
         }
     }
-    receiver::restriction(&overloads)
+    // The parsed name has lost its type arguments.
+    let member = format!(".{}", question.name.last().text);
+    let around_member = question.written.rsplit_once(member.as_str());
+    let written_type = around_member.map_or("", |(before, _)| before.trim_end_matches("()"));
+    receiver::restriction(&overloads, written_type)
 }
 
 /// An API's assembly, if that is in a reference pack of which the projects get only a part.
