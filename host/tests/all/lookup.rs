@@ -118,6 +118,8 @@ fn a_confirmation_says_what_was_not_checked() {
             "Hold.Stow<int>",
             "Not checked: the method's type arguments.",
         ),
+        ("Hold.Seal()", "!Not checked"),
+        ("Hold.Stow()", "Not checked: the arguments."),
         ("Hold.Stow(1, 2)", "Not checked: the arguments."),
         ("Hold<int>.Stow(IPerishable)", "Not checked: generics, "),
         ("Hold", "Some may need other type arguments."),

@@ -35,7 +35,9 @@ const WIDENINGS: [(&str, &str); 12] = [
 
 /// How the types of a call's arguments fit the overloads.
 pub enum Fit {
-    /// An overload may take them.
+    /// An overload takes them, and neither side has type arguments or modifiers.
+    Plain,
+    /// An overload takes them, if type arguments and modifiers are ignored.
     Possible,
     /// None takes this list, which is as it was written.
     Refused(String),
@@ -59,6 +61,12 @@ pub fn fit(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Optio
         arguments.push(argument);
     }
 
+    // A name that is no type is a type parameter.
+    let is_plain =
+        |parameter: &Parameter| parameter.is_plain && !types_of(sets, parameter).is_empty();
+    // An `int?` is a `Nullable<int>`.
+    let are_plain = arguments.iter().all(is_plain) && !items.concat().contains('?');
+    let mut best = Fit::Refused(items.join(", "));
     for candidate in candidates(sets, name, matches) {
         let is_extension = !candidate.head.extends.is_empty();
         for overload in candidate.entry().ok()?.overloads {
@@ -72,11 +80,29 @@ pub fn fit(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Optio
                 || (is_in_block && takes(sets, &declared, &arguments[1..]))
                 || after_receiver.is_some_and(|rest| takes(sets, rest, &arguments))
             {
-                return Some(Fit::Possible);
+                if !are_plain {
+                    return Some(Fit::Possible);
+                }
+                let is_generic = overload.signature.contains(">(");
+                if !is_generic && declared.iter().all(is_plain) {
+                    return Some(Fit::Plain);
+                }
+                best = Fit::Possible;
             }
         }
     }
-    Some(Fit::Refused(items.join(", ")))
+    Some(best)
+}
+
+/// Whether a call has no arguments, and no overload has parameters.
+pub fn is_without_arguments(written: &str, matches: &[Api]) -> bool {
+    let has_empty_list = |text: &str| last_list(text).is_some_and(|items| items.is_empty());
+    let takes_nothing = |api: &Api| {
+        let overloads = api.entry().unwrap_or_default().overloads;
+        let mut signatures = overloads.iter().map(|overload| overload.signature.as_str());
+        !overloads.is_empty() && signatures.all(has_empty_list)
+    };
+    has_empty_list(written) && matches.iter().all(takes_nothing)
 }
 
 fn is_static_class(api: &Api) -> bool {

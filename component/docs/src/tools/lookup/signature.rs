@@ -18,6 +18,8 @@ pub struct Parameter {
     pub is_optional: bool,
     /// It takes any number of arguments.
     pub is_params: bool,
+    /// It has no type arguments, and is not passed by reference or as a pointer.
+    pub is_plain: bool,
 }
 
 impl Parameter {
@@ -31,11 +33,14 @@ impl Parameter {
             tuple if tuple.starts_with('(') => "ValueTuple",
             named => named,
         };
+        let mut modifiers = found[1].split_whitespace();
+        let is_by_reference = modifiers.any(|word| matches!(word, "ref" | "out" | "in"));
         Some(Self {
             parts: Name::parse(written)?.parts,
             is_array: !found[3].is_empty(),
             is_optional: found.get(4).is_some(),
             is_params: found[1].contains("params"),
+            is_plain: !is_by_reference && !found[2].contains(['<', '(']) && !text.contains('*'),
         })
     }
 
@@ -125,6 +130,20 @@ mod tests {
             };
             let read: Vec<_> = parameters(signature).unwrap().iter().map(shown).collect();
             assert_eq!(read.join(" "), expected, "{signature}");
+        }
+    }
+
+    #[test]
+    fn type_arguments_and_modifiers_are_not_plain() {
+        for (text, is_plain) in [
+            ("string? value", true),
+            ("params int[] sizes", true),
+            ("out int result", false),
+            ("List<int>", false),
+            ("(int, int) pair", false),
+            ("char* start", false),
+        ] {
+            assert_eq!(Parameter::parse(text).unwrap().is_plain, is_plain, "{text}");
         }
     }
 

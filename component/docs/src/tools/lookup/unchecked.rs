@@ -37,12 +37,12 @@ pub fn remarks(selection: &Selection, question: &Question, matches: &[Api]) -> V
     if name.last().arity.is_some() && matches.iter().any(is_method) {
         open.push("the method's type arguments".into());
     }
-    if name.is_call {
-        let part = match overloads::fit(sets, &question.written, name, matches) {
-            Some(Fit::Possible) => "generics, `ref` and `out` in the arguments",
-            _ => "the arguments",
-        };
-        open.push(part.into());
+    if name.is_call && !overloads::is_without_arguments(&question.written, matches) {
+        match overloads::fit(sets, &question.written, name, matches) {
+            Some(Fit::Plain) => {}
+            Some(Fit::Possible) => open.push("generics, `ref` and `out` in the arguments".into()),
+            _ => open.push("the arguments".into()),
+        }
     }
     if let [api] = matches
         && let Some(assembly) = optional_assembly(selection, api)

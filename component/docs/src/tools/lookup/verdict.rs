@@ -78,7 +78,7 @@ fn judge_by_public_api<'a>(selection: &Selection<'a>, question: &Question) -> Fi
                 let seen = format!("None of the overloads that were read takes ({arguments}).");
                 if_proved(selection, Verdict::NoOverload { arguments }, seen)
             }
-            Some(Fit::Possible) | None => Verdict::Exists,
+            Some(Fit::Plain | Fit::Possible) | None => Verdict::Exists,
         };
         return Finding { verdict, matches };
     }
