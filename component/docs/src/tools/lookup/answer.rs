@@ -23,7 +23,7 @@ pub struct Selections<'a> {
 
 /// What a reply says of one name.
 pub struct Answer<'s, 'a> {
-    /// One line. `None` if the name compiles as it is, in every project.
+    /// One line. `None` if the name exists in every project, and no `using` is asked for.
     pub verdict: Option<String>,
     /// Sentences that qualify what is shown.
     pub remarks: Vec<String>,

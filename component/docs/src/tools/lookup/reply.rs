@@ -149,7 +149,8 @@ fn exists(matches: &[Api]) -> String {
 /// extension method, which is called on an instance.
 fn has_modifier(signature: &str, modifier: &str) -> bool {
     let head = signature.split(['{', '=']).next().unwrap_or_default();
-    head.split(' ').any(|word| word == modifier) && !head.contains("this ")
+    let is_it = |word: &str| word == modifier || (word == "const" && modifier == "static");
+    head.split(' ').any(is_it) && !head.contains("this ")
 }
 
 fn first_names(apis: &[Api]) -> String {
@@ -264,6 +265,8 @@ mod tests {
         for (signature, modifier, expected) in [
             ("protected static void F()", "protected", true),
             ("protected static void F()", "static", true),
+            ("public const double PI = 3.14", "static", true),
+            ("public const double PI = 3.14", "protected", false),
             ("public int P { get; protected set; }", "protected", false),
             ("public static void F(this Uri uri)", "static", false),
         ] {
