@@ -76,8 +76,14 @@ impl<'a> Selection<'a> {
         if let Subject::Version { reason } = &self.subject {
             return Some(reason.clone());
         }
-        let members = self.members().iter();
-        let reasons: Vec<_> = members.flat_map(|&member| member.reasons()).collect();
+        let reasons: Vec<String> = match self.members() {
+            [only] => only.reasons().collect(),
+            // Among several, "the project itself" would not say which one needs a build.
+            several => {
+                let gaps = several.iter().flat_map(|member| &member.gaps);
+                gaps.map(ToString::to_string).collect()
+            }
+        };
         if !reasons.is_empty() {
             return Some(listed(reasons));
         }
