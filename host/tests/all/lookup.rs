@@ -61,6 +61,7 @@ fn a_reply_helps_to_the_next_step() {
             "!None of the overloads",
         ),
         ("Widget.Paint(WidgetColor)", "!None of the overloads"),
+        ("Widget.Paint(WidgetColor)", "!Not checked"),
         (
             "Widget.Paint(IDrawable)",
             "None of the overloads that were read takes (IDrawable).",
