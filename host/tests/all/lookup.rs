@@ -61,6 +61,7 @@ fn a_reply_helps_to_the_next_step() {
             "!None of the overloads",
         ),
         ("Widget.Paint(WidgetColor)", "!None of the overloads"),
+        ("Widget.Paint(WidgetColor)", "!Not checked"),
         (
             "Widget.Paint(IDrawable)",
             "None of the overloads that were read takes (IDrawable).",
@@ -110,6 +111,7 @@ fn a_confirmation_says_what_was_not_checked() {
             "error CS1061: 'Hold<string>' does not contain a definition for 'Total'",
             "`using Holds;`. It extends only `Hold<int>`.",
         ),
+        ("Hold<int>.Total", "!Not checked"),
         ("Hold<string>.Clear", "!Not checked"),
         ("HoldExtensions.Total", "!Not checked"),
         ("cargo.Stow", "Not checked: the type of `cargo`."),
@@ -117,6 +119,8 @@ fn a_confirmation_says_what_was_not_checked() {
             "Hold.Stow<int>",
             "Not checked: the method's type arguments.",
         ),
+        ("Hold.Seal()", "!Not checked"),
+        ("Hold.Stow()", "Not checked: the arguments."),
         ("Hold.Stow(1, 2)", "Not checked: the arguments."),
         ("Hold<int>.Stow(IPerishable)", "Not checked: generics, "),
         ("Hold", "Some may need other type arguments."),
@@ -346,7 +350,7 @@ fn a_build_that_is_missing_or_out_of_date_is_named() {
     let arguments = ["api", "Hold.Stow", "--project", "shop"];
     check(
         &machine.exits(1, &arguments),
-        &["in Holds, it is not built"],
+        &["in Holds, the project itself is not built"],
     );
     check(
         &machine.run(&["doctor", "--project", "shop"]),

@@ -37,12 +37,12 @@ pub fn remarks(selection: &Selection, question: &Question, matches: &[Api]) -> V
     if name.last().arity.is_some() && matches.iter().any(is_method) {
         open.push("the method's type arguments".into());
     }
-    if name.is_call {
-        let part = match overloads::fit(sets, &question.written, name, matches) {
-            Some(Fit::Possible) => "generics, `ref` and `out` in the arguments",
-            _ => "the arguments",
-        };
-        open.push(part.into());
+    if name.is_call && !overloads::is_without_arguments(&question.written, matches) {
+        match overloads::fit(sets, &question.written, name, matches) {
+            Some(Fit::Plain) => {}
+            Some(Fit::Possible) => open.push("generics, `ref` and `out` in the arguments".into()),
+            _ => open.push("the arguments".into()),
+        }
     }
     if let [api] = matches
         && let Some(assembly) = optional_assembly(selection, api)
@@ -66,7 +66,11 @@ fn restriction(question: &Question, matches: &[Api]) -> Option<String> {
             overloads.extend(api.entry().ok()?.overloads);
         }
     }
-    receiver::restriction(&overloads)
+    // The parsed name has lost its type arguments.
+    let member = format!(".{}", question.name.last().text);
+    let around_member = question.written.rsplit_once(member.as_str());
+    let written_type = around_member.map_or("", |(before, _)| before.trim_end_matches("()"));
+    receiver::restriction(&overloads, written_type)
 }
 
 /// An API's assembly, if that is in a reference pack of which the projects get only a part.

@@ -78,7 +78,7 @@ fn judge_by_public_api<'a>(selection: &Selection<'a>, question: &Question) -> Fi
                 let seen = format!("None of the overloads that were read takes ({arguments}).");
                 if_proved(selection, Verdict::NoOverload { arguments }, seen)
             }
-            Some(Fit::Possible) | None => Verdict::Exists,
+            Some(Fit::Plain | Fit::Possible) | None => Verdict::Exists,
         };
         return Finding { verdict, matches };
     }
@@ -290,7 +290,10 @@ pub fn summary(
         sentences.push("DIFFERS by project:".to_owned());
     }
     for (verdict, labels) in groups.into_iter().take(MAX_SENTENCES) {
-        let projects = (!labels.is_empty()).then(|| listed(labels));
+        // A reason speaks of one project.
+        let is_shared_reason = labels.len() > 1 && matches!(verdict, Verdict::Unchecked { .. });
+        let each = if is_shared_reason { "each of " } else { "" };
+        let projects = (!labels.is_empty()).then(|| format!("{each}{}", listed(labels)));
         sentences.push(verdict.sentence(question, projects.as_deref()));
     }
     if left_out > 0 {
