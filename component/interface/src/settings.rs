@@ -139,9 +139,10 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotRestored => f.write_str("the project is not restored (run `dotnet restore`)"),
-            Self::RestoreIsStale => {
-                f.write_str("the project changed after its last restore (run `dotnet restore`)")
-            }
+            // Without `--force`, a restore that finds nothing new leaves no trace.
+            Self::RestoreIsStale => f.write_str(
+                "the project changed after its last restore (run `dotnet restore --force`)",
+            ),
             Self::NotBuilt { project } => write!(f, "{project} is not built (run `dotnet build`)"),
             Self::BuildIsStale { project } => {
                 write!(

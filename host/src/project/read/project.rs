@@ -18,6 +18,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 const ASSETS_FILE: &str = "project.assets.json";
+/// A restore that works the packages out again writes this, even if it leaves the assets as they were.
+const RESTORE_RECORD: &str = "project.nuget.cache";
 
 /// What the projects of one reading share.
 #[derive(Default)]
@@ -282,7 +284,9 @@ impl Project {
         files.retain(|file| file.is_file());
         files.sort_by_cached_key(|file| modified(file));
         for file in files.iter().rev() {
-            let time = modified(file);
+            let record = file.with_file_name(RESTORE_RECORD);
+            let time = modified(file).max(modified(&record));
+            self.inputs.push(record);
             match Assets::read(file) {
                 // A program's folder is its own, and its project's name differs between SDKs.
                 Ok(assets) if assets.is_for(path) || has_extension(path, &["cs"]) => {

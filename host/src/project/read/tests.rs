@@ -162,6 +162,22 @@ fn each_step_that_is_missing_or_stale_is_a_gap() {
 }
 
 #[test]
+fn a_forced_restore_counts_although_it_leaves_the_assets_alone() {
+    let disk = Disk::new();
+    let is_stale = || {
+        disk.member("App.csproj")
+            .gaps
+            .contains(&Gap::RestoreIsStale)
+    };
+    disk.write("obj/project.assets.json", ASSETS, 9);
+    disk.write("obj/project.nuget.cache", "{}", 9);
+    disk.project("App.csproj", NET8, "", 5);
+    assert!(is_stale());
+    disk.write("obj/project.nuget.cache", "{}", 3);
+    assert!(!is_stale());
+}
+
+#[test]
 fn a_project_sees_its_packages_files_and_the_nearest_build_of_other_projects() {
     let disk = Disk::new();
     let items = r"<ProjectReference Include='..\Lib\Lib.csproj'/>
