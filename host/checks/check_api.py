@@ -289,6 +289,23 @@ def check(server: Server, members: list[Member]) -> bool:
     return found >= MIN_FOUND * len(members) and counts["agree"] == found
 
 
+def check_caveats(server: Server) -> bool:
+    """Tell whether the calls that might not compile, and no others, get a caveat."""
+    passes = True
+    for call, is_open in [
+        ("List<int>.Add(string)", True),
+        ("Dictionary<string, int>.Add(int, string)", True),
+        ("Convert.ToBase64String(byte[][])", True),
+        ("int.Parse(string)", False),
+        ("Guid.NewGuid()", False),
+    ]:
+        reply = server.call("lookup_dotnet_api", name=call)
+        if not reply.startswith("URL: ") or ("Not checked:" in reply) != is_open:
+            print(f"wrong caveat: {call}\n  {reply[:300]!r}")
+            passes = False
+    return passes
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -330,7 +347,8 @@ def main() -> int:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         ) as process:
-            return 0 if check(Server(process), members) else 1
+            server = Server(process)
+            return 0 if check(server, members) and check_caveats(server) else 1
 
 
 if __name__ == "__main__":

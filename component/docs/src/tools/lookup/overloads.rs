@@ -35,7 +35,7 @@ const WIDENINGS: [(&str, &str); 12] = [
 
 /// How the types of a call's arguments fit the overloads.
 pub enum Fit {
-    /// An overload takes them, and neither side has type arguments or modifiers.
+    /// An overload takes them, and neither side has type arguments, modifiers or arrays.
     Plain,
     /// An overload takes them, if type arguments and modifiers are ignored.
     Possible,
@@ -69,6 +69,8 @@ pub fn fit(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Optio
     let mut best = Fit::Refused(items.join(", "));
     for candidate in candidates(sets, name, matches) {
         let is_extension = !candidate.head.extends.is_empty();
+        // Another candidate may be out of reach, as `IList.Add` is on a `List<T>`.
+        let is_named = matches.iter().any(|api| api.head.id == candidate.head.id);
         for overload in candidate.entry().ok()?.overloads {
             let declared = parameters(&overload.signature)?;
             let after_receiver = declared
@@ -84,7 +86,7 @@ pub fn fit(sets: &ApiSets, written: &str, name: &Name, matches: &[Api]) -> Optio
                     return Some(Fit::Possible);
                 }
                 let is_generic = overload.signature.contains(">(");
-                if !is_generic && declared.iter().all(is_plain) {
+                if is_named && !is_generic && declared.iter().all(is_plain) {
                     return Some(Fit::Plain);
                 }
                 best = Fit::Possible;

@@ -18,7 +18,7 @@ pub struct Parameter {
     pub is_optional: bool,
     /// It takes any number of arguments.
     pub is_params: bool,
-    /// It has no type arguments, and is not passed by reference or as a pointer.
+    /// It has no type arguments, is not passed by reference or as a pointer, and is no array but a `params`.
     pub is_plain: bool,
 }
 
@@ -35,12 +35,17 @@ impl Parameter {
         };
         let mut modifiers = found[1].split_whitespace();
         let is_by_reference = modifiers.any(|word| matches!(word, "ref" | "out" | "in"));
+        let is_array = !found[3].is_empty();
+        let is_params = found[1].contains("params");
+        let is_compound = found[2].contains(['<', '(']) || text.contains('*');
+        // Neither the ranks of arrays nor the conversions between them are compared.
+        let is_whole_array = is_array && !(is_params && found[3].matches('[').count() == 1);
         Some(Self {
             parts: Name::parse(written)?.parts,
-            is_array: !found[3].is_empty(),
+            is_array,
             is_optional: found.get(4).is_some(),
-            is_params: found[1].contains("params"),
-            is_plain: !is_by_reference && !found[2].contains(['<', '(']) && !text.contains('*'),
+            is_params,
+            is_plain: !is_by_reference && !is_compound && !is_whole_array,
         })
     }
 
@@ -138,6 +143,8 @@ mod tests {
         for (text, is_plain) in [
             ("string? value", true),
             ("params int[] sizes", true),
+            ("params int[][] rows", false),
+            ("byte[,]", false),
             ("out int result", false),
             ("List<int>", false),
             ("(int, int) pair", false),
