@@ -153,8 +153,6 @@ impl Knowledge for Machine<'_> {
 
 /// Whether a folded word is a form of one of the project's names, or a clause without spaces that has one.
 fn has_own_name(own_names: &OwnNames, word: &str) -> bool {
-    /// A shorter name begins too many ordinary words.
-    const MIN_PREFIX: usize = 5;
     let mut names = own_names.non_ascii_runs();
     if word.starts_with(text::is_unspaced) {
         return names.any(|name| word.contains(name));
@@ -162,10 +160,18 @@ fn has_own_name(own_names: &OwnNames, word: &str) -> bool {
     let term = text::stem(word);
     names.any(|name| {
         // Most languages have no stemmer here, and the Russian one may cut a coined name short.
-        let has_ending = word.starts_with(name) && name.chars().count() >= MIN_PREFIX;
+        let has_affix = word.contains(name) && is_distinctive(name);
         // A word begins with its stem, so few names need stemming.
-        has_ending || (name.starts_with(&term) && text::stem(name) == term)
+        has_affix || (name.starts_with(&term) && text::stem(name) == term)
     })
+}
+
+/// Whether a name is too long to be inside many ordinary words. Hebrew and Arabic, which have no letter case,
+/// leave out vowels, so their words are shorter.
+fn is_distinctive(name: &str) -> bool {
+    let has_case = name.chars().any(char::is_lowercase);
+    let min_letters = if has_case { 5 } else { 3 };
+    name.chars().count() >= min_letters
 }
 
 /// Whether a page has these two words side by side.
@@ -199,13 +205,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_is_found_inside_a_word_only_where_there_are_no_spaces() {
-        let names = ["Ид", "По", "Накладная", "Зорблан", "請求", "원장"];
+    fn a_short_name_is_found_inside_a_word_only_where_there_are_no_spaces() {
+        let names = ["Ид", "По", "Накладная", "Зорблан", "請求", "원장", "זורב"];
         let names = OwnNames::new(names.map(OwnNames::key), false);
         for (word, is_own) in [
             ("ид", true),
             ("накладную", true),
             ("зорбланом", true),
+            ("мойзорблан", true),
+            ("בזורב", true),
             ("月次請求の設定", true),
             ("정산원장을", true),
             ("валидация", false),
