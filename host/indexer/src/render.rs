@@ -346,6 +346,16 @@ mod tests {
                 "Yes.",
             ),
             (
+                Myst,
+                "```{include} a.md\n---\nstart-after: from (a)\nend-before: to\n---\n```",
+                "Yes.",
+            ),
+            (
+                Rst,
+                ".. literalinclude:: d.cs\n   :start-at: B\n   :end-before: here",
+                "```csharp\nNo();\n// from here\nA();\nB();\n// to here\nNo();\n```",
+            ),
+            (
                 Rst,
                 ".. include:: c.rst\n   :start-after: absent",
                 MISSING_INCLUDE,

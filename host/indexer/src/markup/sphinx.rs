@@ -23,14 +23,30 @@ pub fn directive(name: &str, argument: &str, body: &str, read: &dyn Fn(&str) -> 
     let lines: Vec<&str> = body.lines().collect();
     let is_option =
         |line: &&&str| line.starts_with(':') && !line.starts_with("::") && !line.contains(":`");
-    let (options, content) = lines.split_at(lines.iter().take_while(is_option).count());
+    // An include has no content, and MyST may write its options as YAML, with no colon before them.
+    let option_count = if name.ends_with("include") {
+        lines.len()
+    } else {
+        lines.iter().take_while(is_option).count()
+    };
+    let (options, content) = lines.split_at(option_count);
     let option = |name: &str| {
-        let value = options.iter().find_map(|line| line.strip_prefix(name));
+        let mut lines = options.iter().map(|line| line.trim_start_matches(':'));
+        let value = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
         value.unwrap_or_default().trim()
     };
+    // Counted from the top of the file, the end's marker might come before a start that is not read.
+    let has_other_start = ["start-at", "start-line", "pyobject"]
+        .into_iter()
+        .any(|start| !option(start).is_empty());
+    let before = if has_other_start {
+        ""
+    } else {
+        option("end-before")
+    };
     let markers = Markers {
-        after: option(":start-after:").into(),
-        before: option(":end-before:").into(),
+        after: option("start-after").into(),
+        before: before.into(),
     };
     let content = content.join("\n");
     let content = content.trim_matches('\n');
@@ -41,12 +57,12 @@ pub fn directive(name: &str, argument: &str, body: &str, read: &dyn Fn(&str) -> 
         "math" | "mermaid" => markdown::fenced(name, content),
         "include" => write::include_between(argument, &markers),
         "literalinclude" => {
-            write::code_between(argument, option(":language:"), option(":lines:"), &markers)
+            write::code_between(argument, option("language"), option("lines"), &markers)
         }
         "contents" | "highlight" | "index" | "meta" | "raw" | "toctree" => String::new(),
         "figure" | "image" => format!(
             "!{}\n\n{}",
-            write::link(option(":alt:"), argument),
+            write::link(option("alt"), argument),
             read(content)
         ),
         // Its argument is a number of columns.
