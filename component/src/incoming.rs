@@ -16,6 +16,8 @@ fn handle(request: Request) -> Result<Response, ErrorCode> {
         body,
         peer: String::new(),
     });
+    // Only after the first request, since many runtimes give each request a new instance.
+    crate::weights::start_keeping();
     let length = response.body.len().to_string();
     response = response.with("content-length", length);
     let headers = response.headers.into_iter();

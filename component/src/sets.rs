@@ -1,7 +1,9 @@
 //! The library's sets, read through the `library` import, and those that `feed` adds.
 
 use crate::dotnet_docs::server::{feed, library};
+use crate::weights::ModelFile;
 use index::format::file::{ByteSource, Span};
+use index::format::manifest::{Kind, Set};
 use interface::feed::{Obtained, Refusal, Request};
 
 /// The index file of the set with this place in the host's list.
@@ -20,8 +22,16 @@ fn pack(span: &Span) -> u64 {
 }
 
 pub fn open_library() -> serde_json::Result<docs::Library> {
-    let sets = serde_json::from_str(&library::sets())?;
-    let library = docs::Library::new(sets, |number| Box::new(SetFile(number as u32)));
+    let sets: Vec<Set> = serde_json::from_str(&library::sets())?;
+    let model_number = sets.iter().position(|set| set.kind == Kind::Model);
+    let library = docs::Library::new(sets, move |number| {
+        let file = SetFile(number as u32);
+        if Some(number) == model_number {
+            Box::new(ModelFile::new(file))
+        } else {
+            Box::new(file)
+        }
+    });
     Ok(library.with_feed(obtain))
 }
 
