@@ -1,48 +1,48 @@
 //! `wasi:http/incoming-handler`, which is how an edge runtime calls the component.
+//!
+//! Every request gets a response, even if its client has gone. An error in its place, or a trap, would end
+//! `jco serve` for every other client too.
 
-use waki::header::HeaderName;
-use waki::{ErrorCode, Method, Request, Response};
+use crate::streams::{self, Fault};
+use std::time::Duration;
+use wasi::exports::http::incoming_handler::Guest;
+use wasi::http::types::{
+    Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam,
+};
 
-/// The most bytes of a body that are asked for at once.
-const READ_SIZE: u64 = 64 << 10;
+/// How long a client has to send a body, and then to take one.
+const BODY_TIME_LIMIT: Duration = Duration::from_secs(10);
 
-#[waki::handler]
-fn handle(request: Request) -> Result<Response, ErrorCode> {
-    let body = read_body(&request).ok_or(ErrorCode::HttpRequestBodySize(None))?;
-    let mut response = crate::respond(&mcp::Request {
-        method: method_of(&request).into(),
-        target: target_of(&request),
-        headers: headers_of(&request),
-        body,
-        peer: String::new(),
-    });
-    // Only after the first request, since many runtimes give each request a new instance.
-    crate::weights::start_keeping();
-    let length = response.body.len().to_string();
-    response = response.with("content-length", length);
-    let headers = response.headers.into_iter();
-    let headers =
-        headers.filter_map(|(name, value)| Some((HeaderName::try_from(name).ok()?, value)));
-    Response::builder()
-        .status_code(response.status)
-        .headers(headers)
-        .body(response.body)
-        .build()
-}
+struct Handler;
+wasi::http::proxy::export!(Handler);
 
-fn read_body(request: &Request) -> Option<Vec<u8>> {
-    let mut body = Vec::new();
-    // One byte past the limit is enough for the dispatcher to refuse the request.
-    while body.len() <= mcp::MAX_MESSAGE {
-        match request.chunk(READ_SIZE).ok()? {
-            Some(chunk) => body.extend(chunk),
-            None => break,
-        }
+impl Guest for Handler {
+    fn handle(request: IncomingRequest, destination: ResponseOutparam) {
+        let response = match read(&request) {
+            Ok(request) => crate::respond(&request),
+            Err(Fault::Late) => mcp::Response::refusal(408, "The body took too long to arrive."),
+            Err(Fault::Broken) => mcp::Response::refusal(400, "The body was cut short."),
+        };
+        // Only after the first request, since many runtimes give each request a new instance.
+        crate::weights::start_keeping();
+        send(response, destination);
     }
-    Some(body)
 }
 
-fn method_of(request: &Request) -> &'static str {
+fn read(request: &IncomingRequest) -> Result<mcp::Request, Fault> {
+    let body = request.consume().map_err(|()| Fault::Broken)?;
+    let deadline = streams::deadline_in(BODY_TIME_LIMIT);
+    Ok(mcp::Request {
+        method: method_of(request).into(),
+        target: request.path_with_query().unwrap_or_default(),
+        headers: headers_of(request),
+        // One byte past the limit is enough for the dispatcher to refuse the request.
+        body: streams::read(&body, mcp::MAX_MESSAGE, deadline)?,
+        peer: String::new(),
+    })
+}
+
+fn method_of(request: &IncomingRequest) -> &'static str {
     match request.method() {
         Method::Get => "GET",
         Method::Head => "HEAD",
@@ -52,23 +52,35 @@ fn method_of(request: &Request) -> &'static str {
     }
 }
 
-/// `waki` gives the query only as pairs, so it is written out again.
-fn target_of(request: &Request) -> String {
-    let query: String = url::form_urlencoded::Serializer::new(String::new())
-        .extend_pairs(request.query())
-        .finish();
-    format!("{}?{query}", request.path())
-}
-
 /// WASI gives the host apart from the headers. It goes first, since the first of a name counts.
-fn headers_of(request: &Request) -> Vec<(String, String)> {
+fn headers_of(request: &IncomingRequest) -> Vec<(String, String)> {
     let mut headers = Vec::new();
     if let Some(authority) = request.authority() {
-        headers.push(("host".to_owned(), authority.to_string()));
+        headers.push(("host".to_owned(), authority));
     }
-    for (name, value) in request.headers() {
-        let value = String::from_utf8_lossy(value.as_bytes());
-        headers.push((name.to_string(), value.into_owned()));
+    for (name, value) in request.headers().entries() {
+        let value = String::from_utf8_lossy(&value);
+        headers.push((name.to_ascii_lowercase(), value.into_owned()));
     }
     headers
+}
+
+fn send(response: mcp::Response, destination: ResponseOutparam) {
+    let length = response.body.len().to_string();
+    let response = response.with("content-length", length);
+    let headers = Fields::new();
+    for (name, value) in &response.headers {
+        // A runtime refuses the headers that it keeps for itself.
+        let _ = headers.append(name, value.as_bytes());
+    }
+    let head = OutgoingResponse::new(headers);
+    let status = head.set_status_code(response.status);
+    status.expect("the dispatcher's statuses are valid");
+    let body = head.body().expect("a new response has its body");
+    ResponseOutparam::set(destination, Ok(head));
+
+    // If these fail, there is nobody left to tell.
+    let deadline = streams::deadline_in(BODY_TIME_LIMIT);
+    let _ = streams::write(&body, response.body.as_ref(), deadline);
+    let _ = OutgoingBody::finish(body, None);
 }

@@ -13,6 +13,7 @@ mod entropy;
 mod network;
 mod platform;
 mod sets;
+mod streams;
 mod weights;
 
 wit_bindgen::generate!({ path: "../wit", world: "hosted" });

@@ -1,23 +1,18 @@
-//! Outgoing requests. `waki` can neither time a read nor send requests side by side, so these use the
-//! `wasi` crate.
+//! Outgoing requests.
 
+use crate::streams::{self, Fault};
 use mcp::platform::{Incoming, MAX_REPLY, NetError, Outgoing};
 use std::time::Duration;
-use wasi::clocks::monotonic_clock::{self, Instant};
+use wasi::clocks::monotonic_clock::Instant;
 use wasi::http::outgoing_handler;
 use wasi::http::types::{
     ErrorCode, Fields, FutureIncomingResponse, IncomingResponse, Method, OutgoingBody,
     OutgoingRequest, Scheme,
 };
-use wasi::io::poll::{Pollable, poll};
-use wasi::io::streams::{OutputStream, StreamError};
-
-/// The most bytes of a reply that are asked for at once.
-const READ_SIZE: u64 = 1 << 20;
 
 /// Starts every request before it waits for any.
 pub fn send(requests: &[Outgoing], limit: Duration) -> Vec<Result<Incoming, NetError>> {
-    let deadline = monotonic_clock::now() + limit.as_nanos() as u64;
+    let deadline = streams::deadline_in(limit);
     let mut started = Vec::with_capacity(requests.len());
     for request in requests {
         started.push(start(request, deadline));
@@ -32,13 +27,8 @@ fn start(request: &Outgoing, deadline: Instant) -> Result<FutureIncomingResponse
     let outgoing = request_head(request)?;
     let body = outgoing.body().map_err(invalid_request)?;
     let pending = outgoing_handler::handle(outgoing, None).map_err(net_error)?;
-    let bytes = request.body();
-    let is_sent = bytes.is_empty()
-        || body
-            .write()
-            .is_ok_and(|stream| write_body(&stream, bytes, deadline).is_some());
     // If the body cannot be sent, the reply says why.
-    if is_sent {
+    if streams::write(&body, request.body(), deadline).is_ok() {
         let _ = OutgoingBody::finish(body, None);
     }
     Ok(pending)
@@ -70,20 +60,8 @@ fn request_head(request: &Outgoing) -> Result<OutgoingRequest, NetError> {
     Ok(head)
 }
 
-/// An edge runtime takes a body only as fast as the other end does, so this too keeps to the deadline.
-fn write_body(stream: &OutputStream, mut bytes: &[u8], deadline: Instant) -> Option<()> {
-    while !bytes.is_empty() {
-        wait(&stream.subscribe(), deadline).ok()?;
-        let room = stream.check_write().ok()?.min(bytes.len() as u64);
-        let chunk = bytes.split_off(..room as usize)?;
-        stream.write(chunk).ok()?;
-    }
-    stream.flush().ok()?;
-    wait(&stream.subscribe(), deadline).ok()
-}
-
 fn finish(pending: FutureIncomingResponse, deadline: Instant) -> Result<Incoming, NetError> {
-    wait(&pending.subscribe(), deadline)?;
+    streams::wait(&pending.subscribe(), deadline)?;
     let Some(Ok(arrived)) = pending.get() else {
         return Err(NetError::Timeout);
     };
@@ -99,41 +77,25 @@ fn finish(pending: FutureIncomingResponse, deadline: Instant) -> Result<Incoming
 }
 
 fn read_body(response: &IncomingResponse, deadline: Instant) -> Result<Vec<u8>, NetError> {
-    let body = response.consume().map_err(cut_short)?;
-    let stream = body.stream().map_err(cut_short)?;
-    let mut bytes = Vec::new();
-    loop {
-        match stream.read(READ_SIZE) {
-            Ok(chunk) if chunk.is_empty() => wait(&stream.subscribe(), deadline)?,
-            Ok(chunk) if bytes.len() + chunk.len() > MAX_REPLY => return Err(NetError::TooLarge),
-            Ok(chunk) => bytes.extend(chunk),
-            Err(StreamError::Closed) => return Ok(bytes),
-            Err(error) => return Err(cut_short(error)),
-        }
+    let body = response.consume().map_err(|()| Fault::Broken)?;
+    let bytes = streams::read(&body, MAX_REPLY, deadline)?;
+    if bytes.len() > MAX_REPLY {
+        return Err(NetError::TooLarge);
     }
-}
-
-fn wait(event: &Pollable, deadline: Instant) -> Result<(), NetError> {
-    /// The event's place in the list that is polled.
-    const EVENT: u32 = 0;
-    if event.ready() {
-        return Ok(());
-    }
-    let timer = monotonic_clock::subscribe_instant(deadline);
-    let ready = poll(&[event, &timer]);
-    if ready.contains(&EVENT) {
-        Ok(())
-    } else {
-        Err(NetError::Timeout)
-    }
+    Ok(bytes)
 }
 
 fn invalid_request<E>(_: E) -> NetError {
     NetError::Failed("the request is not valid".into())
 }
 
-fn cut_short<E>(_: E) -> NetError {
-    NetError::Failed("its reply was cut short".into())
+impl From<Fault> for NetError {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Late => Self::Timeout,
+            Fault::Broken => Self::Failed("its reply was cut short".into()),
+        }
+    }
 }
 
 fn net_error(code: ErrorCode) -> NetError {

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -213,18 +214,53 @@ def check_without_model(work: Exports, label: str, library: Path, limit: int) ->
         require(reply["results"] and NO_MODEL in " ".join(reply["notes"]), reply)
 
 
+def raw_post(body: str, length: int) -> str:
+    head = "POST /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
+    accept = "Accept: application/json, text/event-stream\r\n"
+    return f"{head}{accept}Content-Length: {length}\r\n\r\n{body}"
+
+
+def check_broken_requests(label: str, edge: Server) -> None:
+    """One client's fault must not stop the server, which on jco is a single instance."""
+    address = ("127.0.0.1", edge.port)
+    # The reply repeats the id, so it is larger than a runtime's buffers.
+    large = json.dumps({"jsonrpc": "2.0", "id": "x" * (MIB // 2), "method": "ping"})
+    for name, request in [
+        ("half a body", raw_post("{", 100)),
+        ("a GET", "GET /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"),
+        ("a large message", raw_post(large, len(large))),
+        ("a host with a space", "GET / HTTP/1.1\r\nHost: my host\r\n\r\n"),
+        ("an unescaped path", "GET /List<T> HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"),
+    ]:
+        with check(f"{label}: it still answers after clients send {name} and hang up"):
+            for pause in (0, 0.005, 0.2):
+                with socket.create_connection(address, 30) as connection:
+                    connection.sendall(request.encode())
+                    time.sleep(pause)
+            require(hits(edge, LIVE_QUERY), "no results")
+    with (
+        check(f"{label}: a body that stalls gets 408"),
+        socket.create_connection(address, 30) as connection,
+    ):
+        connection.sendall(raw_post("{", 100).encode())
+        reply = connection.recv(100)
+        require(reply.startswith(b"HTTP/1.1 408"), reply)
+
+
 def guide(work: Exports) -> None:
     check_without_model(work, "guide", work.empty_library, 8)
     file = work.export("guide", work.empty_library)
     with work.wasmtime(file) as edge:
         work.check_eval("guide", edge)
         work.check_answers("guide", edge, work.empty_library)
+        check_broken_requests("guide", edge)
 
 
 def jco(work: Exports) -> None:
     with work.jco(work.export("guide", work.empty_library)) as edge:
         work.check_eval("guide on jco", edge)
         work.check_answers("guide on jco", edge, work.empty_library)
+        check_broken_requests("guide on jco", edge)
 
 
 def clients(work: Exports) -> None:

@@ -64,7 +64,7 @@ impl CallContext<'_> {
     /// A parameter of the endpoint's URL, decoded.
     pub fn parameter(&self, name: &str) -> Option<String> {
         let pairs = url::form_urlencoded::parse(self.query.as_bytes());
-        // The last counts, since it is all that some edge runtimes pass on.
+        // The last counts, so that one added to a URL overrides an earlier one.
         let (_, value) = pairs.filter(|(found, _)| found == name).last()?;
         Some(value.into_owned())
     }
