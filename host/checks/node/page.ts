@@ -308,6 +308,8 @@ await scenario("by its name over plain HTTP, a key unlocks the page", new URL(`h
   await unlock(page, KEY);
   await link(page, /Quokka deployment/).waitFor();
   await link(page, "Connect").click();
+  // Until the view changes, the results still have their own Copy buttons.
+  await link(page, /Quokka deployment/).waitFor({ state: "detached" });
   await press(page, "Copy");
   await page.getByText("Press Ctrl+C").waitFor();
   assert.match(await page.evaluate(() => String(getSelection())), /"Bearer YOUR_TOKEN"/);
