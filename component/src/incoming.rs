@@ -3,20 +3,17 @@
 //! Every request gets a response, even if its client has gone. An error in its place, or a trap, would end
 //! `jco serve` for every other client too.
 
+use crate::Component;
 use crate::streams::{self, Fault};
-use std::time::Duration;
+use mcp::BODY_TIME_LIMIT;
 use wasi::exports::http::incoming_handler::Guest;
 use wasi::http::types::{
     Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam,
 };
 
-/// How long a client has to send a body, and then to take one.
-const BODY_TIME_LIMIT: Duration = Duration::from_secs(10);
+wasi::http::proxy::export!(Component);
 
-struct Handler;
-wasi::http::proxy::export!(Handler);
-
-impl Guest for Handler {
+impl Guest for Component {
     fn handle(request: IncomingRequest, destination: ResponseOutparam) {
         let response = match read(&request) {
             Ok(request) => crate::respond(&request),

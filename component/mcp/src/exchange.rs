@@ -2,6 +2,10 @@
 
 use crate::jsonrpc::{self, REFUSED};
 use serde_json::Value;
+use std::time::Duration;
+
+/// How long a client has to send a body. An export gives it as long again to take the reply.
+pub const BODY_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// A request, with its whole body.
 #[derive(Debug, Default)]

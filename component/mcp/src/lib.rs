@@ -37,7 +37,7 @@ pub mod tool;
 mod trace;
 pub mod validate;
 
-pub use exchange::{Request, Response};
+pub use exchange::{BODY_TIME_LIMIT, Request, Response};
 pub use gateway::{charset_of, is_shown_header, rewrite_json};
 pub use hash::{digest, hex};
 pub use jsonrpc::MAX_MESSAGE;

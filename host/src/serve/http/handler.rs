@@ -14,9 +14,9 @@ use http::request::Parts;
 use http::{HeaderMap, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body, Incoming};
-use mcp::MAX_MESSAGE;
 use mcp::audit::Outcome;
 use mcp::rpc::{self, INTERNAL_ERROR, REFUSED};
+use mcp::{BODY_TIME_LIMIT, MAX_MESSAGE};
 use serde_json::Value;
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -24,7 +24,6 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-const BODY_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// A body that declares more than this is refused at its first bytes, and not read up to the limit.
 const MAX_DECLARED_BODY: u64 = 8 * MAX_MESSAGE as u64;
 /// The most characters that are kept of an address in `X-Forwarded-For`.
